@@ -1,0 +1,1 @@
+"""The knowledge graph: its store, its indexes, and the readings that it executes."""
