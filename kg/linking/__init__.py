@@ -1,0 +1,1 @@
+"""Linking: finding the things, values and numbers that a question mentions."""
