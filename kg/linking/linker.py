@@ -1,0 +1,149 @@
+"""From a question to its anchors and numbers. Several candidates are kept, for the scorer to choose among."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from kg.linking.lexicon import Lexicon, singular
+from kg.linking.matching import Hit, Matcher, Nearest
+from kg.linking.mentions import Anchor, Match, Mentions
+from kg.linking.numbers import find_numbers
+from kg.ontology import Hop, Kind
+from kg.schema import Schema
+from kg.terms import Ids
+from kg.text import FUNCTION_WORDS, Word, folded_words, split, stem
+
+MAX_ANCHORS = 16
+_YES, _NO = {"true", "yes", "y", "t", "1"}, {"false", "no", "n", "f", "0"}
+
+
+class Linker:
+    def __init__(self, schema: Schema, is_common: Callable[[str], bool]) -> None:
+        self._schema, self._is_common = schema, is_common
+        self._terms, self._edges = schema.terms, schema.snapshot.edges
+        self._lexicon = Lexicon.of(schema.terms)
+        items: list[Hop | Kind] = [*schema.hops, *schema.kinds]
+        self._schema_terms = np.array([item[0] for item in items], dtype=np.int64)
+        self.schema_stems = {stem(word) for item in items for word in folded_words(schema.words(item))}
+
+    def link(self, question: str, nearest: Nearest) -> Mentions:
+        question = unicodedata.normalize("NFC", question)
+        words = split(question)
+        matcher = Matcher(self._lexicon, words, self._is_common)
+        anchors = [anchor for hit in matcher.whole_names() for anchor in self._graded(hit, words)]
+        free = {
+            i
+            for i, word in enumerate(words)
+            if word.folded and word.folded not in FUNCTION_WORDS and stem(word.folded) not in self.schema_stems
+        }.difference(*(anchor.span for anchor in anchors))
+        loose = [
+            *matcher.misspelt_names(free),
+            *matcher.partial_names(free),
+            *matcher.codes(free),
+            *matcher.similar_names(free, nearest, self._terms.text),
+        ]
+        whole = [anchor.span for anchor in anchors]
+        for hit in loose:
+            if hit.match is Match.CODE or not any(_within(hit.span, span) for span in whole):
+                anchors += self._anchors(hit)
+        anchors += self._flags(words)
+        return Mentions(question, words, _best(anchors), list(find_numbers(words)))
+
+    def _graded(self, hit: Hit, words: list[Word]) -> Iterator[Anchor]:
+        """Anchors for a whole name, weaker where its case or its endings differ from the question's."""
+        written = [words[i].text for i in hit.span if words[i].folded]
+        said = [words[i].folded for i in hit.span if words[i].folded]
+        for anchor in self._anchors(hit):
+            same_case = written == [word.text for word in split(anchor.text) if word.folded]
+            same_words = "".join(said) == "".join(folded_words(anchor.text))
+            if FUNCTION_WORDS.issuperset(said) and len(said) < 3:
+                marked = not written[0].islower() and hit.span.start > 0
+                if not (marked and same_words):
+                    continue
+            if len(said) > 1 and said != folded_words(anchor.text) and FUNCTION_WORDS & {said[0], said[-1]}:
+                if list(map(singular, said)) != list(map(singular, folded_words(anchor.text))):
+                    continue  # "a long" is not "Along"
+            yield replace(anchor, match=Match.EXACT if same_words else Match.INFLECTED, strength=1.0 if same_case else 0.7)
+
+    def _anchors(self, hit: Hit) -> Iterator[Anchor]:
+        terms = np.array(hit.terms, dtype=np.int64)
+        is_literal = self._terms.is_literal(terms)
+        literals, names = terms[is_literal], self._schema.names
+        positions, predicates = self._edges.roles_at(literals, inverse=True)
+        named = [(iri, iri) for iri in terms[~is_literal].tolist() if self._goes_by_iri(iri, hit)]
+        for predicate in np.unique(predicates).tolist():
+            values = literals[positions[predicates == predicate]]
+            if predicate not in names.standard and predicate not in names.name_like:
+                values = values[self._terms.is_text(values)]  # numbers and dates are compared, not linked
+            held, holders = self._edges.follow(values, predicate, inverse=True)
+            if predicate in names.standard:
+                named += zip(holders.tolist(), values[held].tolist(), strict=True)
+            elif len(holders := np.setdiff1d(holders, self._schema_terms)):
+                yield self._anchor(hit, holders, int(values[0]), predicate, tuple(values.tolist()))
+        for nodes, term in self._namesakes(named, hit):
+            yield self._anchor(hit, nodes, term)
+
+    def _anchor(self, hit: Hit, nodes: Ids, term: int, via: int | None = None, values: tuple[int, ...] = ()) -> Anchor:
+        text = self._terms.text(term)
+        share = min(1.0, len(hit.span) / max(1, len(folded_words(text))))
+        strength = share if hit.match is Match.PARTIAL else hit.strength
+        return Anchor(hit.span, nodes, text, hit.match, strength, via, values)
+
+    def _goes_by_iri(self, node: int, hit: Hit) -> bool:
+        """Whether the IRI's words count as a name: where there is no other, or they are a whole code."""
+        if not self._edges.degrees(np.array([node]))[0]:
+            return False
+        text = self._terms.text(node)
+        if not self._schema.names.stated(node):
+            return hit.match is Match.EXACT or "=" not in text
+        return hit.match is Match.EXACT and not text.isdigit()
+
+    def _namesakes(self, named: Iterable[tuple[int, int]], hit: Hit) -> Iterator[tuple[Ids, int]]:
+        """Things of one kind that share a name make one anchor, so that a reply lists them all."""
+        groups: dict[object, dict[int, int]] = defaultdict(dict)
+        ontology, partial = self._schema.ontology, hit.match is Match.PARTIAL
+        for node, term in named:
+            if node not in self._schema_terms:
+                kinds = ontology.wider_kinds(ontology.stated_kinds(np.array([node])))
+                roots = frozenset(kind for kind in kinds if len(ontology.wider_kinds([kind])) == 1)
+                groups[roots or ("" if partial else self._terms.text(term))][node] = term
+        for group in groups.values():
+            yield np.array(sorted(group), dtype=np.int64), next(iter(group.values()))
+
+    def _flags(self, words: list[Word]) -> Iterator[Anchor]:
+        """ "Certified growers" are those whose yes-or-no property "is certified" says yes."""
+        for i, word in enumerate(words):
+            for predicate, values in self._flag_values.get(stem(word.folded), ()):
+                holders = self._edges.follow(values, predicate, inverse=True)[1]
+                hit = Hit(range(i, i + 1), [], Match.FLAG)
+                yield self._anchor(hit, np.unique(holders), int(values[0]), predicate, tuple(values.tolist()))
+
+    @cached_property
+    def _flag_values(self) -> dict[str, list[tuple[int, Ids]]]:
+        flags = defaultdict(list)
+        for hop in self._schema.hops:
+            if hop.inverse or len(ends := self._schema.beyond(hop).sample) > 4:
+                continue
+            texts = [self._terms.value(end).lower() for end in ends.tolist()]
+            if (_YES | _NO).issuperset(texts) and len(yes := ends[[text in _YES for text in texts]]):
+                for word in set(folded_words(self._schema.words(hop))) - FUNCTION_WORDS:
+                    flags[stem(word)].append((hop.predicate, yes))
+        return flags
+
+
+def _within(inner: range, outer: range) -> bool:
+    return outer.start <= inner.start and inner.stop <= outer.stop
+
+
+def _best(anchors: list[Anchor]) -> list[Anchor]:
+    """The longest and surest, without repeats, and without pieces of a name that is there word for word."""
+    exact = [anchor.span for anchor in anchors if anchor.match is Match.EXACT and anchor.strength == 1]
+    distinct: dict[tuple[range, bytes], Anchor] = {}
+    for anchor in sorted(anchors, key=lambda a: (-len(a.span), a.match.value, -a.strength, a.via is not None)):
+        if not any(_within(anchor.span, span) and len(span) > len(anchor.span) + 1 for span in exact):
+            distinct.setdefault((anchor.span, anchor.nodes.tobytes()), anchor)
+    return list(distinct.values())[:MAX_ANCHORS]
