@@ -76,7 +76,7 @@ class EdgeTable:
         return replace(self, dead=distinct(np.concatenate([self.dead, edge[edge >= 0]])))
 
     def follow(self, roles: Ids, limit: int | None = None) -> tuple[Ids, Ids]:
-        """(position in roles, node reached). With a limit, at least that many of each role, if it has them."""
+        """(position in roles, node reached). A limit bounds the work; a role may give more."""
         starts = self.starts[self.roles.searchsorted(roles)]
         ends = self.starts[self.roles.searchsorted(roles, "right")]
         if limit is not None:

@@ -1,0 +1,1 @@
+"""The durable truth, in SQL. Only `database` knows that the database is SQLite."""
