@@ -40,7 +40,7 @@ def read_json_ld(tree: Any, base: str) -> Iterator[Quad]:
         raise TooLarge(f"A JSON string is too long to read: {error}.") from error
     if not found and tree and not (isinstance(tree, dict) and set(tree) <= {"@context", "@graph"}):
         raise BadInput(
-            "The JSON holds no triples. Give JSON-LD with an @context, or a list of [subject, predicate, object]."
+            "The JSON holds no triples. Give JSON-LD with an @context, or [[subject, predicate, object], ...]."
         )
 
 

@@ -141,7 +141,7 @@ def _text(stream: IO[bytes]) -> str:
     data = stream.read(MAX_UNSTREAMED_BYTES + 1)
     if len(data) > MAX_UNSTREAMED_BYTES:
         raise TooLarge(
-            f"JSON, CSV and TSV are limited to {MAX_UNSTREAMED_BYTES:,} bytes. Split the file, or use N-Triples."
+            f"JSON, CSV and TSV are limited to {MAX_UNSTREAMED_BYTES:,} bytes. Split it, or use N-Triples."
         )
     try:
         return data.decode()

@@ -27,7 +27,7 @@ def back_up(database: Database, directory: Path, destination: Path) -> None:
 
 
 def _copy_files(directory: Path, scratch: Path) -> Path:
-    """Everything but the database, again if training saved meanwhile, so that weights match their manifest."""
+    """All but the database; again if training saved meanwhile, so that weights match their manifest."""
     copy = scratch / "copy"
     for _ in range(_ATTEMPTS):
         copy.mkdir(mode=0o700)

@@ -69,9 +69,12 @@ class Database:
             self._write_turn.release()
 
     def copy_to(self, directory: Path) -> None:
-        with self._connection() as connection, storage_errors(directory):
-            with closing(sqlite3.connect(directory / FILENAME)) as copy:
-                connection.backup(copy)
+        with (
+            self._connection() as connection,
+            storage_errors(directory),
+            closing(sqlite3.connect(directory / FILENAME)) as copy,
+        ):
+            connection.backup(copy)
 
     def close(self) -> None:
         while self._idle:

@@ -105,7 +105,7 @@ class GraphWriter:
         return int(select_ids(self._connection, 1, query, [graph, graph, name, fingerprint])[0, 0])
 
     def _term_ids(self, document: Document, create: bool) -> Ids:
-        """The id for each place in a document's terms. The extra last one lets DEFAULT_GRAPH map to itself."""
+        """The id of each of a document's terms. An extra last one lets DEFAULT_GRAPH map to itself."""
         graph, digests = self._graph.id, document.digests
         query = "SELECT digest, id FROM terms WHERE graph = ? AND digest IN"
         known = select_among(self._connection, query, graph, digests) if self._term_count else {}
