@@ -7,7 +7,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, StringConstraints, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, StringConstraints, TypeAdapter, ValidationError
 
 from kg.errors import BadInput
 
@@ -25,7 +25,7 @@ class Labelled:
 
     question: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
     answers: tuple[Annotated[str, BeforeValidator(_as_text)], ...]
-    triples: Annotated[tuple[PlainTriple, ...], Field(description="A graph of the question's own.")] = ()
+    triples: tuple[PlainTriple, ...] = ()  # a graph of the question's own
     choices: tuple[str, ...] = ()
 
 

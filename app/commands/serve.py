@@ -1,0 +1,104 @@
+"""`graphask serve`: listens at once, while a thread reads the files, loads the models and then embeds."""
+
+import logging
+import socket
+from collections.abc import Sequence
+from pathlib import Path
+from threading import Thread
+
+import uvicorn
+
+from app.api.application import create_api
+from app.commands.opening import open_catalog
+from app.commands.store import in_words, read_paths
+from app.keys import Grant, Keys
+from app.service import Service
+from app.settings import Settings
+from kg.errors import GraphaskError
+from kg.rdf.document import Document
+
+log = logging.getLogger(__name__)
+
+EXAMPLE = Path(__file__).parent.parent / "example.ttl"
+_EXAMPLE_QUESTION = "Which company built Gannet Rock Light?"
+_SHUTDOWN_SECONDS = 5
+
+
+def serve(settings: Settings, files: Sequence[Path], example: bool, skip_bad_lines: bool) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("app").setLevel(settings.log_level.upper())
+    with _listen(settings) as listener, open_catalog(settings, create=True) as catalog:
+        service = Service(settings, catalog)
+        config = uvicorn.Config(
+            create_api(service),
+            ws="none",
+            log_config=None,
+            log_level=settings.log_level,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+        server = uvicorn.Server(config)
+        logging.getLogger("uvicorn.error").setLevel(logging.WARNING)
+        url = _url(listener)
+        failures: list[Exception] = []
+
+        def ingest(graph: str, documents: Sequence[Document]) -> None:
+            log.info(in_words(catalog.add(graph, *documents, if_changed=True), graph))
+
+        def ingest_files() -> None:
+            if example:
+                ingest("example", read_paths([EXAMPLE], source=EXAMPLE.name))
+            if files:
+                ingest(settings.graph, read_paths(files, skip_bad_lines=skip_bad_lines))
+
+        def work() -> None:
+            try:
+                service.start_up(ingest_files)
+                log.info("Ready. The API is described at %s/docs%s", url, _try_this(url) if example else "")
+                service.keep_embedding()
+            except Exception as error:
+                failures.append(error)
+                server.should_exit = True
+
+        _make_first_key(settings)
+        log.info("Listening on %s", url)
+        worker = Thread(target=work, name="models", daemon=True)
+        worker.start()
+        try:
+            server.run([listener])
+        finally:
+            worker.join(_SHUTDOWN_SECONDS)
+    if failures:
+        raise failures[0]
+
+
+def _listen(settings: Settings) -> socket.socket:
+    """Binding here, not in uvicorn, reports a port in use before any other work is done."""
+    try:
+        family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+        listener = socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        raise GraphaskError(
+            f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}"
+        ) from error
+    # asyncio does this only for sockets that it made. Without it, a kept-alive client waits 40 ms a reply.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _make_first_key(settings: Settings) -> None:
+    keys = Keys(settings)
+    if settings.needs_key and settings.api_key is None and not keys.grants():
+        key = keys.create(Grant(name="made on first start", write=True))
+        print(f"This server needs an API key. Yours, shown only this once:\n\n    {key}\n", flush=True)
+
+
+def _try_this(url: str) -> str:
+    return (
+        f"\n\n    curl {url}/graphs/example/query -H 'Content-Type: application/json' \\\n"
+        f"""        -d '{{"question": "{_EXAMPLE_QUESTION}"}}'\n"""
+    )

@@ -1,0 +1,39 @@
+"""What a caller may send with a question, and the limits on it."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from app.reply import Turn
+from app.settings import PREFIX, Settings
+from kg.errors import BadInput
+from models.questions import PlainTriple
+
+MAX_ANSWERS = 100_000
+MAX_TURNS = 20
+MAX_CHOICES = 20
+
+
+class InvalidQuestion(BadInput):
+    """A well-formed request that cannot be taken as it is."""
+
+
+class Query(BaseModel):
+    question: str = Field(description="In plain English.", examples=["Which lighthouse is the tallest?"])
+    history: list[Turn] = Field([], max_length=MAX_TURNS, description="Earlier turns, oldest first.")
+    limit: int = Field(10_000, ge=1, le=MAX_ANSWERS, description="The most answers to return.")
+
+
+class InlineQuery(BaseModel, allow_inf_nan=False):
+    question: str = Field(examples=["Where is Gannet Rock?"])
+    triples: list[PlainTriple] = Field(min_length=1, examples=[[["Gannet Rock", "located on", "Skarrow"]]])
+    choices: list[Annotated[str, StringConstraints(min_length=1, max_length=500)]] = Field(
+        [], max_length=MAX_CHOICES, description="If given, the answer is one of these."
+    )
+
+
+def check_question(question: str, settings: Settings) -> None:
+    if not question.strip():
+        raise InvalidQuestion("The question is empty.")
+    if len(question) > (limit := settings.max_question_chars):
+        raise InvalidQuestion(f"The question is over {limit:,} characters ({PREFIX}MAX_QUESTION_CHARS).")

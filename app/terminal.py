@@ -1,0 +1,60 @@
+"""What the command line shows: results on standard output, progress on standard error."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+from app.reply import Reply
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def progress_bar() -> Progress:
+    """A bar that shows only on a terminal, and is gone when it ends."""
+    console = Console(stderr=True)
+    description = TextColumn("{task.description}", markup=False)
+    columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), description)
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+def show_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for column in columns:
+        table.add_column(inert(column), overflow="fold")
+    for row in rows:
+        table.add_row(*map(inert, row))
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 10_000  # a row stays on one line for the next program
+    console.print(table)
+
+
+def show_reply(reply: Reply) -> None:
+    print(inert(reply.answer))
+    if reply.columns and reply.rows:
+        print()
+        show_table(reply.columns, ([cell.label if cell else "" for cell in row] for row in reply.rows))
+    elif any(node.label not in reply.answer for node in reply.answers):
+        _show_section(
+            f"Answers ({len(reply.answers):,} of {reply.total:,})", [a.label for a in reply.answers]
+        )
+    _show_section("Near names", [node.label for node in reply.suggestions])
+    _show_section(f"Read as (confidence {reply.confidence:.2f})", [reply.reading] if reply.reading else [])
+    evidence = [
+        f"{t.subject.label} -[{t.predicate.label}]-> {t.object.label}{'  (inferred)' if t.inferred else ''}"
+        for t in reply.evidence
+    ]
+    _show_section("Evidence", evidence)
+
+
+def _show_section(heading: str, lines: Sequence[str]) -> None:
+    if lines:
+        print(f"\n{heading}:", *(f"  {inert(line)}" for line in lines), sep="\n")
+
+
+def inert(text: str) -> str:
+    """A graph's text must not be able to send the terminal commands."""
+    return _CONTROL_CHARACTERS.sub("\ufffd", text)
