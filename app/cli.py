@@ -110,7 +110,7 @@ def export(
     data: Data = None,
     format: Annotated[str | None, Option(help="ttl, nt, nq, trig, rdf or jsonld.")] = None,
 ) -> None:
-    """Write a graph out as RDF, in the format of the file's ending or else as N-Quads."""
+    """Write a graph out as RDF. The format is the file's ending, else N-Quads."""
     from app.commands.store import export
 
     export(_settings(graph=graph, data=data), file, format)
@@ -141,7 +141,7 @@ def backup(
     folder: Annotated[Path, Argument(help="A new folder, which can then be given as --data.")],
     data: Data = None,
 ) -> None:
-    """Make a consistent copy of the data directory, even while it is being served."""
+    """Copy the data directory consistently, even while serving."""
     from app.commands.store import backup
 
     backup(_settings(data=data), folder)

@@ -30,9 +30,12 @@ _NICENESS = 10  # questions come first
 class TrainingReport(BaseModel, extra="forbid"):
     """One line of `graphask train --json`."""
 
-    progress: dict[str, str | float] | None = Field(None, description="`stage`, `share` (0 to 1), `detail`.")
+    progress: dict[str, str | float] | None = Field(
+        default=None, description="`stage`, `share` (0 to 1), `detail`."
+    )
     outcome: dict[str, bool | int | float] | None = Field(
-        None, description="`kept`, held-out scores `before` and `after`, `questions`, `minutes`, `resumed`."
+        default=None,
+        description="`kept`, held-out scores `before` and `after`, `questions`, `minutes`, `resumed`.",
     )
 
 

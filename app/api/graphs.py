@@ -21,9 +21,13 @@ class GraphDetails(Sized):
     """The last three are null until the models have loaded."""
 
     pending_embeddings: int = Field(description="Texts still to be embedded. Names match meanwhile.")
-    trained: bool | None = Field(None, description="Whether weights trained on this graph are in use.")
-    graph_tokens: bool | None = Field(None, description="Whether the LLM reads the GNN's graph tokens.")
-    lora: bool | None = Field(None, description="Whether the LLM runs with a LoRA adapter.")
+    trained: bool | None = Field(
+        default=None, description="Whether weights trained on this graph are in use."
+    )
+    graph_tokens: bool | None = Field(
+        default=None, description="Whether the LLM reads the GNN's graph tokens."
+    )
+    lora: bool | None = Field(default=None, description="Whether the LLM runs with a LoRA adapter.")
 
 
 @router.get("")

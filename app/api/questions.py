@@ -26,8 +26,8 @@ _POLL_SECONDS = 0.1
 @router.post("/graphs/{graph}/query")
 async def query(name: ReadableName, body: Query, service: Served, queues: Queued) -> Reply:
     """Answer a question from a stored graph."""
-    for asked in (body, *body.history):
-        check_question(asked.question, service.settings)
+    for question in (body.question, *(turn.question for turn in body.history)):
+        check_question(question, service.settings)
     if service.files_are_in:  # a wrong name need not wait for the models
         await run_in_threadpool(service.catalog.graph, name)
 

@@ -15,7 +15,9 @@ router = APIRouter(tags=["training"], route_class=StrictJsonRoute)
 
 
 class TrainingRequest(BaseModel, extra="forbid"):
-    questions: list[Labelled] | None = Field(None, min_length=1, description="Leave out to self-teach.")
+    questions: list[Labelled] | None = Field(
+        default=None, min_length=1, description="Leave out to self-teach."
+    )
     minutes: Minutes | None = None
 
 
