@@ -76,6 +76,12 @@ class State:
         return None
 
 
+def split_filter(steps: Reading) -> tuple[Reading, Keep, tuple[Or, ...]]:
+    """Steps that end in a filter, as what comes before it, its `Keep` and its alternatives."""
+    position, keep = [(i, step) for i, step in enumerate(steps) if isinstance(step, Keep)][-1]
+    return steps[:position], keep, tuple(step for step in steps[position:] if isinstance(step, Or))
+
+
 def run(graph: Ontology, reading: Reading) -> State:
     state = advance(graph, None, reading[0])
     return reduce(lambda state, step: advance(graph, state, step), reading[1:], state)
