@@ -1,4 +1,4 @@
-"""The LLM names an option: one prefill over a short prompt and the graph tokens, then a softmax over letters."""
+"""The LLM names an option: one prefill of a short prompt and graph tokens, then a softmax over letters."""
 
 import math
 from collections.abc import Sequence
@@ -112,7 +112,7 @@ class Answerer:
         need not first discover how a letter is tied to a token.
         """
         cue = self.llm.embed(self.llm.tokens(ANSWER_CUE))
-        if tokens is None or self.tuning is None:
+        if tokens is None:
             return cue
         letters = self.llm.letter_vectors[prompt.letters]
         options = [i for i in prompt.shown if i < len(tokens) - 1]

@@ -90,7 +90,7 @@ class _Grammar:
                 if last.about == first.about:  # after a relative clause, "and" could go on with either
                     yield clause, clause.words.match(text, joint.end())
         # In "a film that stars ..." and "a film directed by ...", the film is the one being described.
-        if joint := _WHICH.match(text, at) or (last.fact.is_membership and _SPACE.match(text, at)):
+        if joint := _WHICH.match(text, at) or (_SPACE.match(text, at) if last.fact.is_membership else None):
             for clause in self.clauses.get(last.about if last.fact.is_membership else last.mentions, []):
                 yield clause, clause.words.match(text, joint.end())
 

@@ -1,5 +1,6 @@
 """Training the GNN, its projector, the gain and the LoRA adapter together, within a time limit."""
 
+import math
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -96,7 +97,11 @@ def _batches(answerer: Answerer, examples: Sequence[Example], rng: random.Random
     for case, right in examples:
         if not right <= set(range(len(priors(case)))):
             raise ValueError(f"A right option of {case.question!r} is not among its options.")
-    useful = [(case, right) for case, right in examples if 0 < len(right) < len(priors(case))]
+    useful = [
+        (case, right)
+        for case, right in examples
+        if len(right) < len(priors(case)) and any(math.isfinite(priors(case)[i]) for i in right)
+    ]
     needs = [
         max(1 - float(torch.tensor(priors(case)).float().softmax(0)[list(right)].sum()), _LEAST_NEED)
         for case, right in useful

@@ -35,7 +35,7 @@ class GraphInput:
             [*(option.text for option in case.options), case.question],
         ]
         vectors = torch.from_numpy(embedder.embed_cached([text for part in texts for text in part]))
-        question, nodes, relations, groups = vectors.to(device).split([len(part) for part in texts])
+        question, nodes, relations, groups = torch.split(vectors.to(device), [len(part) for part in texts])
         members = torch.zeros(len(groups), 2, len(nodes))
         for i, option in enumerate(case.options):
             members[i, 0, list(option.nodes)] = 1
@@ -61,7 +61,8 @@ class _SeenFromQuestion(nn.Module):
         scale = len(question) ** 0.5  # brings the parts of a unit vector to about 1
         product = texts * question
         seen: Tensor = self.mix(torch.cat([texts * scale, product * scale**2 / 2], -1))
-        return seen + self.cosine(2 * product.sum(-1, keepdim=True))
+        likeness: Tensor = self.cosine(2 * product.sum(-1, keepdim=True))
+        return seen + likeness
 
 
 class GraphEncoder(nn.Module):

@@ -5,11 +5,12 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 from string import ascii_uppercase
+from typing import Any
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
-from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
+from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.pytorch_utils import Conv1D
 
 ANSWER_CUE = "\nAnswer:"
@@ -22,9 +23,8 @@ class LanguageModel:
     def __init__(self, name: str, device: torch.device) -> None:
         self.name, self.device = name, device
         dtype = torch.bfloat16 if device.type == "cuda" else torch.float32
-        model: PreTrainedModel = AutoModelForCausalLM.from_pretrained(name, dtype=dtype, use_safetensors=True)
-        self.model = model
-        nn.Module.to(model, device).eval().requires_grad_(False)
+        self.model: Any = AutoModelForCausalLM.from_pretrained(name, dtype=dtype, use_safetensors=True)
+        self.model.to(device).eval().requires_grad_(False)
         # With special tokens split, "<|im_end|>" in a question or a name is spelt out like any other text.
         self._tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
         self.start = [token for token in self._tokenizer.encode("") if token == self._tokenizer.bos_token_id]
@@ -55,7 +55,7 @@ class LanguageModel:
         """
         decoder = self.model.base_model
         shared = {id(tensor): tensor for tensor in chain(decoder.parameters(), decoder.buffers())}
-        view = copy.deepcopy(decoder, shared)
+        view: nn.Module = copy.deepcopy(decoder, shared)
         depths = {
             name: int(depth[1])
             for name, module in view.named_modules()

@@ -12,6 +12,14 @@ _DRAFTED_FACTS = 8  # about as many as that many tokens can state
 _LONGEST_DRAFTED = 120  # characters of a fact; a longer one is quoted as it is
 _PLAIN_SENTENCES = 12
 
+# A small model rewrites sentences faithfully far more often than it writes from bare triples.
+_EXAMPLE = (
+    "Facts: Velna is a town. Velna is located in Orbia. Velna has population 5200. "
+    "Velna is founded by Ada Morn and Ivo Kest.\n"
+    "Rewritten: Velna is a town that is located in Orbia and has a population of 5200. "
+    "It was founded by Ada Morn and Ivo Kest."
+)
+
 
 class Prose(NamedTuple):
     text: str
@@ -33,12 +41,14 @@ def write_prose(answerer: Answerer, case: Case) -> Prose:
 
 
 def _facts(case: Case) -> list[Fact]:
-    """Without those that only repeat a name, or lack one. What a thing is comes first."""
+    """Less those that lack a name or repeat one. What a thing is comes first; lists stay whole."""
     texts = ((case.nodes[s], relation.lower(), case.nodes[o]) for s, relation, o in case.edges)
     facts = dict.fromkeys(Fact(*(" ".join(text.split()) for text in triple)) for triple in texts)
     telling = [fact for fact in facts if all(fact) and fact.subject != fact.value]
-    return sorted(telling, key=lambda fact: not fact.is_membership)
+    place = {head: i for i, head in enumerate(dict.fromkeys(fact[:2] for fact in telling))}
+    return sorted(telling, key=lambda fact: (not fact.is_membership, place[fact[:2]]))
 
 
 def _draft(answerer: Answerer, facts: list[Fact]) -> str:
-    return ""
+    prompt = f"{_EXAMPLE}\n\nFacts: {' '.join(plain_sentences(facts))}\nRewritten:"
+    return answerer.llm.continue_line(prompt, _NEW_TOKENS)

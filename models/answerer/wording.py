@@ -42,9 +42,13 @@ def _sentence(head: Fact, values: list[str]) -> str:
         return f"{subject} {relation} {listed}"
     if _PREPOSITION.fullmatch(relation):
         return f"{subject} {'' if _PRESENT_TENSE.match(relation) else 'is '}{relation} {listed}"
-    if _PRESENT_TENSE.match(relation) or _PARTICIPLE.match(relation):
-        return f"{subject} {relation}: {listed}"  # a verb or a noun: the colon suits both
+    if _may_be_verb(relation):
+        return f"{subject} {relation}: {listed}"  # the colon suits a noun too
     return f"{subject} has {relation} {listed}"
+
+
+def _may_be_verb(relation: str) -> bool:
+    return bool(_PRESENT_TENSE.match(relation) or _PARTICIPLE.match(relation))
 
 
 def forward_pattern(fact: Fact) -> str:
@@ -64,6 +68,6 @@ def backward_pattern(fact: Fact) -> str | None:
     if fact.relation.endswith("ed by"):
         return re.escape(fact.relation.removeprefix("is ").removesuffix(" by"))
     noun = fact.relation.removeprefix("has ")
-    if fact.is_membership or _PREPOSITION.fullmatch(noun) or _AUXILIARY.match(noun):
+    if fact.is_membership or _PREPOSITION.fullmatch(noun) or _AUXILIARY.match(noun) or _may_be_verb(noun):
         return None
     return f"is (?:an?|the) {re.escape(noun)} of"
