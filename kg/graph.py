@@ -15,7 +15,8 @@ from kg.rdf.write import write
 from kg.snapshot import Snapshot
 from kg.store.changes import changes_since
 from kg.store.database import Connection, Database
-from kg.store.graphs import GraphRecord, find_graph, read_quads, read_terms, read_triples
+from kg.store.graphs import GraphRecord, find_graph, read_quads, read_triples
+from kg.store.terms import read_terms
 from kg.terms import Ids, Terms
 from kg.vectors import Vectors
 
@@ -51,9 +52,10 @@ class Graph:
             return self._record(connection).replacements
 
     def export(self, format: Format) -> Iterator[bytes]:
-        with self._lock, self._database.reading() as connection:
+        with self._database.reading() as connection:
             record = self._record(connection)
-            self._read_new_terms(connection, record)
+            with self._lock:
+                self._read_new_terms(connection, record)
             quads = read_quads(connection, record)
         return write(self._snapshot.terms, quads, format)
 

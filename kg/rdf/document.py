@@ -55,13 +55,11 @@ class Document:
         """Blank nodes are named after the fingerprint: apart from other documents', alike on a repeat."""
         places = _Places(max_characters)
         quads, label_rows = places.rows(statements), places.rows(labels)
-        terms: list[Term] = list(places)[1:]
-        blanks = [place for place, term in enumerate(terms) if isinstance(term, BlankNode)]
-        digests = [b"_" if isinstance(term, BlankNode) else _digest(term) for term in terms]
+        terms, digests = places.terms, places.digests
         fingerprint = blake2b(b"".join(digests) + quads.astype("<i4").tobytes(), digest_size=12).hexdigest()
-        for number, place in enumerate(blanks):
+        for number, place in enumerate(places.blanks):
             terms[place] = BlankNode(f"b{fingerprint}n{number}")
-            digests[place] = _digest(terms[place])
+            digests[place] = _digest(_key(terms[place]))
         return cls(terms, digests, quads, label_rows, fingerprint, source)
 
     def triples(self) -> list[Triple]:
@@ -70,15 +68,27 @@ class Document:
         return [(terms[s], terms[p], terms[o]) for s, p, o, _ in self.quads.tolist() + self.labels.tolist()]
 
 
-def _digest(term: Term) -> bytes:
-    """A term's identity in the store. This is part of the stored format, and must never change."""
+def _key(term: Term) -> str:
+    """What makes a term itself. Its digest is part of the stored format, so this must never change."""
     if not isinstance(term, Literal):
-        key = ("<" if isinstance(term, NamedNode) else "_") + term.value
-    elif language := term.language:
-        key = f"@{language}{f'--{term.direction}' if term.direction else ''} {term.value}"
-    else:
-        key = f"^{term.datatype.value} {term.value}"
+        return ("<" if isinstance(term, NamedNode) else "_") + term.value
+    if language := term.language:
+        return f"@{language}{f'--{term.direction}' if term.direction else ''} {term.value}"
+    return f"^{term.datatype.value} {term.value}"
+
+
+def _digest(key: str) -> bytes:
     return blake2b(key.encode(), digest_size=16).digest()
+
+
+def _check_length(term: Term) -> None:
+    limits = [("IRI", term.value, MAX_IRI_CHARACTERS)]
+    if isinstance(term, Literal):
+        tag = term.language or term.datatype.value
+        limits = [("literal", term.value, MAX_LITERAL_CHARACTERS), ("datatype", tag, MAX_IRI_CHARACTERS)]
+    for kind, text, limit in limits:
+        if len(text) > limit:
+            raise TooLarge(f"The {kind} that starts {text[:40]!r} is longer than {limit:,} characters.")
 
 
 class _Places(dict[Any, int]):
@@ -86,35 +96,37 @@ class _Places(dict[Any, int]):
 
     def __init__(self, max_characters: int) -> None:
         super().__init__({DefaultGraph(): DEFAULT_GRAPH})
+        self.terms: list[Term] = []
+        self.digests: list[bytes] = []
+        self.blanks: list[int] = []
         self._characters_left = max_characters
 
     def rows(self, statements: Iterable[Quad | Triple]) -> Ids:
         flat = array("q")
         for item in statements:
             if isinstance(item, Quad):
-                row = self[item.subject], self[item.predicate], self[item.object], self[item.graph_name]
+                row = [self[item.subject], self[item.predicate], self[item.object], self[item.graph_name]]
             else:
-                row = self[item[0]], self[item[1]], self[item[2]], DEFAULT_GRAPH
-            flat.extend(row)
+                row = [self[item[0]], self[item[1]], self[item[2]], DEFAULT_GRAPH]
+            flat.fromlist(row)
         return np.frombuffer(flat, np.int64).reshape(-1, 4)
 
     def __missing__(self, term: object) -> int:
-        if isinstance(term, Literal):
-            self._spend(term.value, MAX_LITERAL_CHARACTERS, "literal")
-            self._spend(term.language or term.datatype.value, MAX_IRI_CHARACTERS, "datatype or language")
-        elif isinstance(term, NamedNode | BlankNode):
-            self._spend(term.value, MAX_IRI_CHARACTERS, "IRI")
-        else:
+        if not isinstance(term, Term):
             raise UnsupportedFormat(
                 "RDF 1.2 triple terms and annotations (RDF-star) cannot be read. "
                 "State them with rdf:Statement or in named graphs."
             )
-        place = self[term] = len(self) - 1
-        return place
-
-    def _spend(self, text: str, limit: int, kind: str) -> None:
-        if len(text) > limit:
-            raise TooLarge(f"The {kind} that starts {text[:40]!r} is longer than {limit:,} characters.")
-        self._characters_left -= len(text)
+        key = _key(term)
+        if len(key) > MAX_IRI_CHARACTERS:
+            _check_length(term)
+        self._characters_left -= len(key)
         if self._characters_left < 0:
             raise TooLarge("Written out in full, the document's terms pass the limit on its size.")
+        place = self[term] = len(self.terms)
+        self.terms.append(term)
+        if isinstance(term, BlankNode):
+            self.blanks.append(place)
+            key = "_"  # its label means nothing, and must not sway the fingerprint
+        self.digests.append(_digest(key))
+        return place

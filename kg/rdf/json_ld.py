@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from pyoxigraph import Quad, RdfFormat, parse
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 
 from kg.errors import BadInput, TooLarge, UnsupportedFormat
+from kg.rdf.document import Skipped
 from kg.rdf.limits import MAX_NESTING
 from kg.rdf.turtle import describe
 
@@ -27,21 +28,38 @@ def load_json(text: str) -> Any:
         raise BadInput("Bad JSON: a number has too many digits.") from error
 
 
-def read_json_ld(tree: Any, base: str) -> Iterator[Quad]:
+def read_json_ld(tree: Any, base: str, skipped: Skipped) -> Iterator[Quad]:
     _resolve_contexts(tree, 0)
+    text = json.dumps(tree)
     found = False
     try:
-        for quad in parse(json.dumps(tree), RdfFormat.JSON_LD, base_iri=base):
+        for quad in parse(text, RdfFormat.JSON_LD, base_iri=base):
             found = True
             yield quad
+        # JSON-LD drops a statement with a malformed IRI or language tag, and says nothing.
+        for quad in parse(text, RdfFormat.JSON_LD, base_iri=base, lenient=True):
+            if reason := _malformed(quad):
+                skipped.note(f"Bad JSON-LD: {reason}")
     except SyntaxError as error:
         raise BadInput(describe(error, RdfFormat.JSON_LD, None)) from error
     except MemoryError as error:
         raise TooLarge(f"A JSON string is too long to read: {error}.") from error
-    if not found and tree and not (isinstance(tree, dict) and set(tree) <= {"@context", "@graph"}):
-        raise BadInput(
-            "The JSON holds no triples. Give JSON-LD with an @context, or [[subject, predicate, object], ...]."
-        )
+    if not found and not (isinstance(tree, dict) and set(tree) <= {"@context", "@graph"}):
+        raise BadInput("The JSON holds no triples. Give JSON-LD with an @context, or [[s, p, o], ...].")
+
+
+def _malformed(quad: Quad) -> str | None:
+    if ":" not in quad.predicate.value:  # a key that no context defines is not data
+        return None
+    for term in quad:
+        try:
+            if isinstance(term, NamedNode):
+                NamedNode(term.value)
+            elif isinstance(term, Literal) and term.language:
+                Literal("", language=term.language)
+        except ValueError as error:
+            return f"{str(term)[:200]}: {error}"
+    return None
 
 
 def _resolve_contexts(node: Any, depth: int) -> None:

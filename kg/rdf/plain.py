@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from urllib.parse import quote
 
@@ -64,7 +65,7 @@ def read_rows(rows: Iterable[Row], skipped: Skipped) -> Document:
     def node(cell: str) -> NamedNode:
         if cell not in nodes:
             iri = _iri(cell)
-            nodes[cell] = iri or NamedNode(BASE_IRI + quote(cell, safe=""))
+            nodes[cell] = iri or NamedNode(BASE_IRI + quote(_spelling(cell), safe=""))
             if iri is None:
                 labels.append((nodes[cell], RDFS_LABEL, Literal(cell)))
         return nodes[cell]
@@ -95,6 +96,11 @@ def _cell(cell: object, role: str) -> str:
         raise ValueError(f"the {role} is empty")
     cell.encode()  # JSON can spell half of a surrogate pair, which is no character
     return cell.strip()
+
+
+def _spelling(name: str) -> str:
+    """One form for names that look the same."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def _iri(cell: str) -> NamedNode | None:

@@ -8,10 +8,11 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from typing import IO, cast
+from xml.etree.ElementTree import ParseError, canonicalize
 from xml.parsers import expat
 from xml.sax.saxutils import escape, quoteattr
 
-from pyoxigraph import Quad, RdfFormat, parse
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 
 from kg.errors import BadInput, TooLarge, UnsupportedFormat
 from kg.rdf.formats import CONVERT_OWL
@@ -19,15 +20,28 @@ from kg.rdf.limits import MAX_ENTITY_CHARACTERS, MAX_NESTING, MAX_STATEMENT_BYTE
 from kg.rdf.turtle import describe
 
 _ENTITY_REFERENCE = re.compile(r"&([^#;][^;]*);")
+_XML_LITERAL = NamedNode("http://www.w3.org/1999/02/22-rdf-syntax-ns#XMLLiteral")
 _CHUNK_BYTES = 4096
 
 
 def read_rdf_xml(stream: IO[bytes], base: str) -> Iterator[Quad]:
     plain = _PlainXml(stream)
     try:
-        yield from parse(cast(IO[bytes], plain), RdfFormat.RDF_XML, base_iri=base)
+        for quad in parse(cast(IO[bytes], plain), RdfFormat.RDF_XML, base_iri=base):
+            yield _with_canonical_markup(quad) if plain.has_markup_literals else quad
     except SyntaxError as error:
         raise BadInput(describe(error, RdfFormat.RDF_XML, plain.line)) from error
+
+
+def _with_canonical_markup(quad: Quad) -> Quad:
+    """pyoxigraph copies every namespace in scope into a `parseType="Literal"`; only those in use belong."""
+    if not isinstance(quad.object, Literal) or quad.object.datatype != _XML_LITERAL:
+        return quad
+    try:
+        markup = canonicalize(f"<x>{quad.object.value}</x>").removeprefix("<x>").removesuffix("</x>")
+    except (ParseError, ValueError):
+        return quad
+    return Quad(quad.subject, quad.predicate, Literal(markup, datatype=_XML_LITERAL))
 
 
 class _PlainXml:
@@ -35,8 +49,9 @@ class _PlainXml:
 
     def __init__(self, stream: IO[bytes]) -> None:
         self.line = 1
+        self.has_markup_literals = False
         self._stream = stream
-        self._pieces: deque[tuple[int, bytes]] = deque()
+        self._pieces: deque[tuple[int, memoryview]] = deque()
         self._finished = False
         self._depth = 0
         self._entity_sizes = dict.fromkeys(["amp", "lt", "gt", "apos", "quot"], 1)
@@ -59,7 +74,7 @@ class _PlainXml:
         self.line, piece = self._pieces.popleft()
         if len(piece) > size:
             self._pieces.appendleft((self.line, piece[size:]))
-        return piece[:size]
+        return bytes(piece[:size])
 
     def _feed(self) -> None:
         chunk = self._stream.read(_CHUNK_BYTES + self._since_tag // 8)  # expat rescans an unfinished tag
@@ -71,7 +86,9 @@ class _PlainXml:
         try:
             self._expat.Parse(chunk, self._finished)
         except expat.ExpatError as error:
-            raise BadInput(f"Bad XML at line {error.lineno}: {expat.ErrorString(error.code)}") from error
+            reason = expat.ErrorString(error.code)
+            kind = TooLarge if "amplification" in reason else BadInput
+            raise kind(f"Bad XML at line {error.lineno}: {reason}") from error
         except (LookupError, ValueError) as error:
             raise BadInput(f"The declared encoding cannot be read ({error}). Save it as UTF-8.") from error
 
@@ -79,7 +96,7 @@ class _PlainXml:
         self._allowance -= len(markup)
         if self._allowance < 0:
             raise TooLarge(f"XML entities make the document more than {MAX_XML_GROWTH} times its size.")
-        self._pieces.append((self._expat.CurrentLineNumber, markup.encode()))
+        self._pieces.append((self._expat.CurrentLineNumber, memoryview(markup.encode())))
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         is_ontology = self._depth == 0 and name.rpartition(":")[2] == "Ontology"
@@ -89,7 +106,9 @@ class _PlainXml:
         if self._depth > MAX_NESTING:
             raise TooLarge(f"XML is nested more than {MAX_NESTING} deep.")
         self._since_tag = 0
-        self._emit(f"<{name}{''.join(f' {key}={quoteattr(value)}' for key, value in attributes.items())}>")
+        written = "".join(f" {key}={quoteattr(value)}" for key, value in attributes.items())
+        self.has_markup_literals |= ':parseType="Literal"' in written
+        self._emit(f"<{name}{written}>")
 
     def _end(self, name: str) -> None:
         self._depth -= 1

@@ -16,7 +16,7 @@ from kg.errors import BadInput, GraphaskError, NotFound, TooLarge
 from kg.rdf.document import Document, Skipped
 from kg.rdf.formats import RDF_SYNTAXES, Format, detect, has_known_ending
 from kg.rdf.json_ld import load_json, read_json_ld
-from kg.rdf.limits import MAX_BODY_BYTES, MAX_FILE_BYTES, MAX_UNSTREAMED_BYTES
+from kg.rdf.limits import MAX_BODY_BYTES, MAX_FILE_BYTES, MAX_STATEMENT_BYTES, MAX_UNSTREAMED_BYTES
 from kg.rdf.plain import BASE_IRI, number_rows, read_rows
 from kg.rdf.rdf_xml import read_rdf_xml
 from kg.rdf.table import table_rows
@@ -107,12 +107,12 @@ def _read(stream: IO[bytes], format: Format, base: str, skipped: Skipped, max_by
             tree = load_json(_text(stream))
             if isinstance(tree, list) and not any(isinstance(item, dict) for item in tree[:1]):
                 return read_rows(number_rows(tree), skipped)
-            quads = read_json_ld(tree, base)
+            quads = read_json_ld(tree, base, skipped)
         case Format.RDF_XML:
             quads = read_rdf_xml(stream, base)
         case _:
             quads = read_statements(stream, RDF_SYNTAXES[format], base, skipped)
-    return Document.of(quads, max_characters=max(max_bytes, MAX_BODY_BYTES))
+    return Document.of(quads, max_characters=max(max_bytes, MAX_STATEMENT_BYTES))
 
 
 def _unpacked(data: bytes | IO[bytes], declared_gzip: bool, max_bytes: int) -> IO[bytes]:

@@ -49,6 +49,8 @@ def _streamed(stream: IO[bytes], syntax: RdfFormat, base: str, skipped: Skipped)
 def _line_by_line(stream: IO[bytes], syntax: RdfFormat, skipped: Skipped) -> Iterator[Quad]:
     """Left to recover by itself, the parser lets an unclosed quote swallow the good lines after it."""
     for number, line in enumerate(iter(lambda: stream.readline(MAX_STATEMENT_BYTES), b""), 1):
+        if line.isspace():
+            continue
         try:
             yield from list(parse(cast(IO[bytes], _Watched(io.BytesIO(line))), syntax))
         except SyntaxError as error:
@@ -71,13 +73,14 @@ class _Watched:
         if self.gave_a_triple:
             self.gave_a_triple = False
             self._bytes = self._brackets = self._triple_terms = 0
-        if self._triple_terms > MAX_NESTING or self._brackets > MAX_OPEN_BRACKETS:
-            raise TooLarge("A statement is nested too deeply.")
-        if self._bytes > MAX_STATEMENT_BYTES:
-            raise TooLarge(f"More than {MAX_STATEMENT_BYTES:,} bytes in a row hold no triple.")
-        chunk = self._stream.read(min(size, _CHUNK_BYTES))
+        # Small chunks keep the counts close to the parser; larger ones spare it rescanning a long token.
+        chunk = self._stream.read(min(size, _CHUNK_BYTES + self._bytes))
         self._bytes += len(chunk)
         self._brackets += chunk.count(b"[") + chunk.count(b"(")
         self._triple_terms += (self._tail + chunk).count(b"<<(")
         self._tail = chunk[-2:]
+        if self._triple_terms > MAX_NESTING or self._brackets > MAX_OPEN_BRACKETS:
+            raise TooLarge("A statement is nested too deeply.")
+        if self._bytes > MAX_STATEMENT_BYTES:
+            raise TooLarge(f"More than {MAX_STATEMENT_BYTES:,} bytes in a row hold no triple.")
         return chunk

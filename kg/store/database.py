@@ -10,6 +10,7 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 from filelock import FileLock
 
 from kg.errors import Busy, StorageFailure, StorageFull
@@ -29,7 +30,7 @@ _PRAGMAS = (
     "cache_size = -32768",  # KiB
     "journal_size_limit = 67108864",
 )
-_ROWS_AT_ONCE = 150  # under 999 parameters, the lowest limit that SQLite is built with
+_PARAMETERS_AT_ONCE = 960  # under 999, the lowest limit that SQLite is built with
 
 
 class Database:
@@ -165,18 +166,17 @@ def select_ids(connection: Connection, width: int, query: str, parameters: Seque
 def select_among(connection: Connection, query: str, first: Any, keys: Sequence[Any]) -> dict[Any, Any]:
     """The (key, value) rows of a query that takes `first` and ends in `IN`."""
     found: dict[Any, Any] = {}
-    for start in range(0, len(keys), 6 * _ROWS_AT_ONCE):
-        some = keys[start : start + 6 * _ROWS_AT_ONCE]
+    for start in range(0, len(keys), _PARAMETERS_AT_ONCE):
+        some = keys[start : start + _PARAMETERS_AT_ONCE]
         found.update(connection.execute(f"{query} ({','.join('?' * len(some))})", [first, *some]))
     return found
 
 
-def insert_ids(connection: Connection, table: str, rows: Ids) -> None:
-    """Many rows to a statement, which is about twice as fast as one each. Repeats are dropped."""
+def insert_rows(connection: Connection, table: str, rows: npt.NDArray[Any]) -> None:
+    """Many rows to a statement, which is faster than one each. Repeats are dropped."""
     row = f"({','.join('?' * rows.shape[1])})"
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        some = rows[start : start + _ROWS_AT_ONCE]
-        values = ",".join([row] * len(some))
-        connection.execute(
-            f"INSERT INTO {table} VALUES {values} ON CONFLICT DO NOTHING", some.ravel().tolist()
-        )
+    at_once = _PARAMETERS_AT_ONCE // rows.shape[1]
+    for start in range(0, len(rows), at_once):
+        some = rows[start : start + at_once]
+        query = f"INSERT INTO {table} VALUES {','.join([row] * len(some))} ON CONFLICT DO NOTHING"
+        connection.execute(query, some.ravel().tolist())

@@ -2,14 +2,11 @@
 
 import re
 import secrets
-from collections.abc import Iterator
 from typing import NamedTuple
-
-from pyoxigraph import RdfFormat, parse
 
 from kg.errors import BadInput, NotFound
 from kg.store.database import Connection, select_ids
-from kg.terms import Ids, Term
+from kg.terms import Ids
 
 GRAPH_NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 
@@ -62,16 +59,6 @@ def delete_graph(connection: Connection, graph: GraphRecord) -> None:
     for table in ("statements", "sources", "terms", "changes"):
         connection.execute(f"DELETE FROM {table} WHERE graph = ?", [graph.id])
     connection.execute("DELETE FROM graphs WHERE id = ?", [graph.id])
-
-
-def read_terms(connection: Connection, graph: GraphRecord, start: int) -> Iterator[list[Term]]:
-    """The terms from id `start` on, in batches."""
-    query = "SELECT written FROM terms WHERE graph = ? AND id >= ? ORDER BY id"
-    cursor = connection.execute(query, [graph.id, start])
-    while batch := cursor.fetchmany(20_000):
-        lines = "".join(f"<a:> <a:> {written} .\n" for (written,) in batch)
-        # Lenient: these were checked on the way in, and must open even if a later parser is stricter.
-        yield [quad.object for quad in parse(lines, RdfFormat.N_TRIPLES, lenient=True)]  # type: ignore[misc]
 
 
 def read_triples(connection: Connection, graph: GraphRecord) -> Ids:
