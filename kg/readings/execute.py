@@ -10,6 +10,7 @@ import numpy.typing as npt
 
 from kg.errors import TooLarge
 from kg.linking.mentions import Anchor, Number
+from kg.meaning.routes import among, chain
 from kg.ontology import MAX_PAIRS, NO_IDS, Hop, Kind, Mask, Ontology, Pairs
 from kg.readings.steps import (
     Average,
@@ -33,6 +34,7 @@ from kg.terms import Ids
 
 Figures = tuple[Ids, npt.NDArray[np.float64]]  # (position of a node, one of its figures)
 
+_RELIABLE_DIGITS = 13
 _OPERATORS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt}
 
 
@@ -96,13 +98,13 @@ def advance(graph: Ontology, state: State | None, step: Step) -> State:
         case Follow(hop):
             nodes = graph.reach(nodes, hop)
         case Others() if origin := state.origin:
-            nodes = np.setdiff1d(nodes, origin.nodes, assume_unique=True)
+            nodes = np.setdiff1d(nodes, _source(graph, origin), assume_unique=True)
         case Keep(condition, negated):
             nodes = nodes[_holds(graph, state, condition) != negated]
         case Or(condition) if before := state.unfiltered:
             nodes = np.union1d(nodes, before.nodes[_holds(graph, before, condition)])
         case Or(Linked(anchor=anchor)):
-            nodes = np.union1d(nodes, anchor.nodes)
+            nodes = np.union1d(nodes, _source(graph, anchor))
         case Top():
             nodes = nodes[_top(graph, state, step)]
     return State(nodes, step, state)
@@ -130,19 +132,27 @@ def figures(graph: Ontology, state: State, measure: Measure, nodes: Ids | None =
         size = len(graph.terms)
         distinct = np.unique(positions * size + ends) // size
         return everyone, np.bincount(distinct, minlength=len(nodes)).astype(float)
-    values = graph.terms.dates(ends) if measure.dated else graph.terms.numbers(ends)
+    values = values_of(graph, ends, measure)
     known = np.isfinite(values)
     positions, values = positions[known], values[known]
     if measure.tally is Tally.VALUE:
         return positions, values
     owners, owner_of, counts = np.unique(positions, return_inverse=True, return_counts=True)
-    totals = np.bincount(owner_of, values).astype(float)
-    return owners, totals if measure.tally is Tally.SUM else totals / counts
+    # Totals are rounded above the noise of binary arithmetic, so that 0.1 + 0.2 ties with 0.3.
+    magnitudes = np.log10(np.maximum(np.bincount(owner_of, np.abs(values)), 1e-100))
+    units = 10.0 ** np.maximum(_RELIABLE_DIGITS - np.ceil(magnitudes), 0)
+    totals = np.round(np.bincount(owner_of, values) * units)
+    return owners, totals / (units if measure.tally is Tally.SUM else units * counts)
+
+
+def values_of(graph: Ontology, ends: Ids, measure: Measure) -> npt.NDArray[np.float64]:
+    """The number or date that each end of a measure's path holds; NaN for the rest."""
+    return graph.terms.dates(ends) if measure.dated else graph.terms.numbers(ends)
 
 
 def _source(graph: Ontology, source: Anchor | Kind | Hop) -> Ids:
     if isinstance(source, Anchor):
-        return source.nodes
+        return graph.identity.things(source.nodes)
     return graph.members(source) if isinstance(source, Kind) else graph.targets(source)
 
 
@@ -152,17 +162,23 @@ def _holds(graph: Ontology, state: State, condition: Condition) -> Mask:
         case Kind():
             return graph.are_members(nodes, condition)
         case Linked(path, anchor):
-            back = reduce(lambda ends, hop: graph.reach(ends, graph.reverse(hop)), path[::-1], anchor.nodes)
-            return np.isin(nodes, back, assume_unique=True)
+            return among(nodes, reduce(graph.reach, map(graph.reverse, path[::-1]), _source(graph, anchor)))
+        case Has(path) if any(map(graph.is_transitive, path)):
+            # There and back again, because the ways along a chain are the square of its length.
+            route = chain(*map(graph.route, path))
+            back = chain(*map(graph.properties.converse, path[::-1]))
+            return among(nodes, back.reach(route.reach(nodes)))
         case Has(path):
             passing = walk(graph, nodes, path)[0]
         case Compare():
-            passing = _passing(graph, state, condition)
+            passing = passing_figures(graph, state, condition)[0]
     return np.bincount(passing, minlength=len(nodes)) > 0
 
 
-def _passing(graph: Ontology, state: State, compare: Compare) -> Ids:
-    positions, values = figures(graph, state, compare.measure)
+def passing_figures(graph: Ontology, state: State, compare: Compare) -> Figures:
+    """The figures of the state's nodes that meet a comparison."""
+    positions, found = figures(graph, state, compare.measure)
+    values = found
     bound: float | npt.NDArray[np.float64]
     match compare.operand:
         case Number() as number if compare.measure.dated:
@@ -173,13 +189,16 @@ def _passing(graph: Ontology, state: State, compare: Compare) -> Ids:
             bound = number.value
         case Average():
             bound = float(values.mean()) if len(values) else np.nan
+            noise = np.abs(values).mean() * 10.0**-_RELIABLE_DIGITS if len(values) else 0
+            values = np.where(np.abs(values - bound) <= noise, bound, values)
         case Anchor() as anchor:
-            own = figures(graph, state, compare.measure, anchor.nodes)[1]
+            own = figures(graph, state, compare.measure, _source(graph, anchor))[1]
             bound = np.nan if not len(own) else own.min() if "<" in compare.operator else own.max()
         case Measure() as other:
             left, right = _join(positions, (others := figures(graph, state, other))[0])
-            positions, values, bound = positions[left], values[left], others[1][right]
-    return np.asarray(positions[_OPERATORS[compare.operator](values, bound)])
+            positions, found, values, bound = positions[left], found[left], values[left], others[1][right]
+    passed = _OPERATORS[compare.operator](values, bound)
+    return positions[passed], found[passed]
 
 
 def _join(left: Ids, right: Ids) -> Pairs:

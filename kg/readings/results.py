@@ -73,7 +73,9 @@ def _exact(graph: Ontology, ends: Ids, tally: Tally) -> tuple[str, ...]:
     if not len(terms):
         return ()
     with localcontext(prec=60):
-        values = (Decimal(graph.terms.value(term)) for term in terms.tolist())
+        # A zero may be written with an exponent too large for a Decimal.
+        written = map(graph.terms.value, terms.tolist())
+        values = (Decimal(text if float(text) else 0) for text in written)
         total = sum((value * count for value, count in zip(values, counts.tolist(), strict=True)), Decimal())
     return (_written(total if tally is Tally.SUM else total / int(counts.sum())),)
 

@@ -1,0 +1,1 @@
+"""What RDFS, OWL and common modelling idioms make of the stated triples."""
