@@ -28,7 +28,7 @@ class Embedder:
         """One unit vector for each text."""
         with self._lock:
             vectors = self._model.encode(
-                list(texts), batch_size=128, normalize_embeddings=True, show_progress_bar=False
+                list(texts), batch_size=32, normalize_embeddings=True, show_progress_bar=False
             )
         return np.asarray(vectors, dtype=np.float32)
 

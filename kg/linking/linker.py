@@ -38,7 +38,8 @@ class Linker:
         free = {
             i
             for i, word in enumerate(words)
-            if word.folded and word.folded not in FUNCTION_WORDS and stem(word.folded) not in self.schema_stems
+            if word.folded and word.folded not in FUNCTION_WORDS
+            if stem(word.folded) not in self.schema_stems or (i and word.text.istitle())
         }.difference(*(anchor.span for anchor in anchors))
         loose = [
             *matcher.misspelt_names(free),

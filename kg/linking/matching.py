@@ -65,7 +65,7 @@ class Matcher:
             if free.isdisjoint(span) or taken.issuperset(span) or FUNCTION_WORDS & {folded[0], folded[-1]}:
                 continue
             terms = self.lexicon.containing(folded)
-            ordinary = len(folded) == 1 and not self.stands_out(span.start)
+            ordinary = len(folded) == 1 and not stands_out(self.words, span.start, self.is_common)
             if 0 < len(terms) <= (4 if ordinary else _MOST_PARTIAL_MATCHES) and not "".join(folded).isdigit():
                 taken.update(span)
                 yield Hit(span, terms, Match.PARTIAL)
@@ -90,25 +90,16 @@ class Matcher:
         Things of one kind lie close together too, so a lesser cosine needs the spelling to agree.
         """
         runs = [
-            (span, " ".join(folded))
-            for span, folded in self._runs(2)
-            if free.issuperset(span) and all(word.isalpha() and word not in FUNCTION_WORDS for word in folded)
+            (span, said)
+            for span, (said,) in self._runs(1)
+            if span.start in free and said.isalpha() and self.is_common(said)
         ]
         for (span, said), neighbours in zip(runs, nearest([said for _, said in runs]), strict=True):
-            if not all(self.is_common(word) for word in said.split()):
-                continue
             for term, cosine in neighbours:
                 name = text(term).lower()
-                derived = said.endswith(_DERIVED_ENDINGS) and said[0] == name[:1] and len(span) == 1
+                derived = said.endswith(_DERIVED_ENDINGS) and said[0] == name[:1]
                 if cosine >= (_DERIVATION_COSINE if derived else _SYNONYM_COSINE):
                     yield Hit(span, [term], Match.SIMILAR, cosine)
-
-    def stands_out(self, position: int) -> bool:
-        """Whether a word looks like part of a name: capitalised in mid-sentence, quoted, or rare."""
-        word = self.words[position]
-        before = self.words[position - 1].text if position else "."
-        capitalised = word.text[0].isupper() and before not in ".?!" and word.text != "I"
-        return bool(word.folded) and (capitalised or before in "\"'\u201c\u2018" or not self.is_common(word.folded))
 
     def _runs(self, longest: int) -> Iterator[tuple[range, list[str]]]:
         """Each span that starts and ends on a word, with its folded words."""
@@ -116,3 +107,12 @@ class Matcher:
         for first, length in product(range(len(solid)), range(1, longest + 1)):
             if len(run := solid[first : first + length]) == length:
                 yield range(run[0], run[-1] + 1), [self.words[i].folded for i in run]
+
+
+def stands_out(words: list[Word], position: int, is_common: Callable[[str], bool]) -> bool:
+    """Whether a word looks like part of a name: capitalised in mid-sentence, quoted, or rare."""
+    word = words[position]
+    before = words[position - 1].text if position else "."
+    capitalised = word.text[0].isupper() and before not in ".?!" and word.text != "I"
+    quoted = before in "\"'\u201c\u2018" and words[position - 1].end == word.start
+    return bool(word.folded) and (capitalised or quoted or not is_common(word.folded))

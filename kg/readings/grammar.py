@@ -95,9 +95,12 @@ class _Place:
             self._hops = {hop: s for hop, s in self._hops.items() if hop.predicate == followed[1].predicate}
         if not len(state.nodes):
             self._hops = dict.fromkeys(self._hops, 0.0)
-        used = [mention.span for mention in mentions_in(state.reading)]
-        self._anchors = [a for a in grammar.mentions.anchors if not any(overlap(a.span, s) for s in used)]
-        self._numbers = [n for n in grammar.mentions.numbers if not any(overlap(n.span, s) for s in used)]
+        # Words mean one thing only, though a name may serve twice: "built or repaired by X".
+        used = mentions_in(state.reading)
+        self._anchors = [
+            a for a in grammar.mentions.anchors if not any(overlap(a.span, m.span) for m in used if m is not a)
+        ]
+        self._numbers = [n for n in grammar.mentions.numbers if not any(overlap(n.span, m.span) for m in used)]
 
     def menu(self) -> Menu:
         state, menu = self._state, self._endings()
@@ -114,7 +117,7 @@ class _Place:
         if before := state.unfiltered:
             menu[Op.OR] = Branch(partial(self._alternatives, before))
         elif self._is_only_named():
-            menu[Op.OR] = Branch(lambda: {a: Branch(Or(Linked((), a))) for a in self._anchors})
+            menu[Op.OR] = Branch(lambda: {a: Branch(Or(Linked((), a))) for a in self._anchors if a is not origin})
         return menu
 
     def table_menu(self) -> Menu:
@@ -151,7 +154,7 @@ class _Place:
         if self._profile.kinds and len(nodes):
             family = graph.wider_kinds(self._profile.kinds).union(*map(graph.narrower_kinds, self._profile.kinds))
             for kind in (kind for kind in family if kind in self._grammar.items):
-                if (share := float(graph.are_members(nodes, kind).mean())) < 1 or self._is_only_named() or len(nodes) < 4:
+                if (share := float(graph.are_members(nodes, kind).mean())) < 1 or self._is_only_named():
                     menu[kind] = Branch(step(kind), share or -1.0)
         return menu
 

@@ -1,0 +1,1 @@
+"""Questions with known readings, written out of a graph itself."""

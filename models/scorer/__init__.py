@@ -1,0 +1,1 @@
+"""The scorer: it steers a beam over readings, seeing the text of a graph and never its ids."""

@@ -1,0 +1,128 @@
+"""One training of one graph: the scorer in rounds, then the GNN and LoRA, then old weights against new."""
+
+import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import islice
+from statistics import fmean
+
+from filelock import FileLock, Timeout
+
+from kg.errors import Busy, NotFound
+from kg.graph import Graph
+from models import answerer
+from models.bundle import Models, Trained
+from models.defaults import DEFAULT_EMBEDDER
+from models.pretraining.domain_lessons import general_lessons
+from models.questions import Labelled
+from models.reader import Reader
+from models.scorer.fitting import fit
+from models.scorer.lessons import Lesson
+from models.scorer.network import Scorer
+from models.training.checkpoint import Checkpoint, Saved
+from models.training.clock import Clock, Progress
+from models.training.teachers import SelfTeaching, Teacher, UsersQuestions
+from models.training.trial import answerer_example, score
+from models.weights import Manifest, save_weights
+
+__all__ = ["Outcome", "Progress", "train"]
+
+_ROUNDS = 5
+_RATE = 5e-4
+# The share of the time by which each stage ends.
+_SCORER_ENDS, _CASES_END, _ANSWERER_ENDS, _COMPARISON_ENDS = 0.72, 0.76, 0.84, 0.97
+_MOST_CASES = 400
+
+
+@dataclass(frozen=True)
+class Outcome:
+    kept: bool
+    before: float  # mean F1 on the held-out questions
+    after: float
+    questions: int  # that were learnt from
+    minutes: float
+    resumed: bool
+
+
+def train(
+    graph: Graph, models: Models, questions: list[Labelled] | None, minutes: float, report: Callable[[Progress], None]
+) -> Outcome:
+    """With no questions, the graph teaches itself."""
+    replacements = graph.replacements()
+
+    def check_graph() -> None:
+        if graph.replacements() != replacements:
+            raise NotFound(f"The graph {graph.name!r} was replaced during its training.")
+
+    def on_progress(progress: Progress) -> None:
+        check_graph()
+        report(progress)
+
+    with _only_training_of(graph):
+        checkpoint, old = Checkpoint.of(graph.directory, questions, replacements), models.trained(graph)
+        resumed = checkpoint.load()
+        start = resumed or Saved(deepcopy(old.scorer), 0.0, 0)
+        clock = Clock(minutes * 60, on_progress, min(start.seconds, minutes * 60 * _SCORER_ENDS))
+        reader, rng = models.reader(graph), random.Random(0)
+        teacher: Teacher = UsersQuestions(reader, questions, rng) if questions else SelfTeaching(reader, rng)
+
+        new = Trained(start.scorer.to(models.device), old.answerer.copy())
+        learnt = 0
+        for rounds, learnt in _scorer_rounds(new.scorer, teacher, reader, clock, start.rounds):  # noqa: B007
+            check_graph()
+            checkpoint.save(Saved(new.scorer, clock.spent, rounds))
+        _tune_answerer(new, teacher, reader, clock)
+        before, after = _compare(old, new, teacher, reader, clock)
+
+        check_graph()
+        if after > before:
+            notes = {"held_out_f1": after, "questions": learnt, "self_taught": not questions}
+            save_weights(graph.directory, "scorer", new.scorer.state_dict(), Manifest(DEFAULT_EMBEDDER, notes=notes))
+            manifest = Manifest(DEFAULT_EMBEDDER, models.llm.name, notes)
+            save_weights(graph.directory, "answerer", new.answerer.tensors(), manifest)
+        checkpoint.discard()
+    return Outcome(after > before, before, after, learnt, clock.spent / 60, resumed is not None)
+
+
+def _scorer_rounds(scorer: Scorer, teacher: Teacher, reader: Reader, clock: Clock, done: int) -> Iterator[tuple[int, int]]:
+    """After each round, how many are done and how many lessons there are. A resumed run has at least one."""
+    rng, general = random.Random(done), list[Lesson]()
+    worlds = general_lessons(reader.embedder, rng)
+    for number in range(min(done, _ROUNDS - 1), _ROUNDS):
+        seconds = clock.left(_SCORER_ENDS) / (_ROUNDS - number)
+        ends = clock.spent + seconds
+        lessons = teacher.lessons(scorer, clock, 0.45 * seconds)
+        wanted = round(teacher.rehearsal * len(lessons))
+        for more in clock.within(0.2 * seconds, "recalling general wording", worlds) if seconds > 10 else ():
+            general += more
+            if len(general) >= 3 * wanted:
+                break
+        mixed = lessons + rng.sample(general, min(wanted, len(general)))
+        fit(scorer, mixed, ends - clock.spent, rng, rate=_RATE, epochs=teacher.epochs, on_step=clock.losses("scorer"))
+        yield number + 1, len(lessons)
+
+
+def _tune_answerer(new: Trained, teacher: Teacher, reader: Reader, clock: Clock) -> None:
+    questions = clock.within(clock.left(_CASES_END), "retrieving", islice(teacher.more_questions(), _MOST_CASES))
+    examples = [answerer_example(reader, new.scorer, labelled) for labelled in questions]
+    steps = len(examples) // 8 + 1
+    answerer.fit(new.answerer, examples, clock.left(_ANSWERER_ENDS), clock.losses("GNN and LoRA"), steps)
+
+
+def _compare(old: Trained, new: Trained, teacher: Teacher, reader: Reader, clock: Clock) -> tuple[float, float]:
+    questions = clock.within(clock.left(_COMPARISON_ENDS), "comparing", teacher.held_out)
+    scores = [(score(reader, old, labelled), score(reader, new, labelled)) for labelled in questions]
+    return fmean(before for before, _ in scores), fmean(after for _, after in scores)
+
+
+@contextmanager
+def _only_training_of(graph: Graph) -> Iterator[None]:
+    graph.directory.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(graph.directory / "training.lock", blocking=False).acquire()
+    except Timeout as error:
+        raise Busy(f"The graph {graph.name!r} is already being trained.") from error
+    with lock:
+        yield
