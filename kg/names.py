@@ -6,23 +6,31 @@ from functools import lru_cache
 import numpy as np
 from pyoxigraph import Literal, NamedNode
 
+from kg.meaning import wikibase
+from kg.meaning.identity import Identity
 from kg.snapshot import Snapshot
 from kg.text import folded_words
-from kg.vocabulary import LABELS, SYNONYMS
+from kg.vocabulary import LABELS, RDFS, SYNONYMS
 
 _GIVEN_NAME = re.compile(r"\b(first|given|fore|f) ?name$")
 _FAMILY_NAME = re.compile(r"\b(last|family|sur|l) ?name$")
 _NAME_LIKE = re.compile(r"(name|title|label)$")
+_MOST_ALIASES = 50
+_FOREIGN = 3  # the rank of any other language
 
 
 class Names:
-    def __init__(self, snapshot: Snapshot, language: str = "en") -> None:
+    def __init__(self, snapshot: Snapshot, identity: Identity, language: str = "en") -> None:
+        self._identity = identity
         self._terms, self._edges, self._language = snapshot.terms, snapshot.edges, language
         self.labels = self._present(LABELS)
         self.standard = frozenset(self.labels + self._present(SYNONYMS))
+        self._subclass_of = self._present((RDFS + "subClassOf",))
         self.of = lru_cache(maxsize=1 << 16)(self._of)
         own = {
-            predicate: " ".join(folded_words(self._stated(predicate, self.labels) or self._terms.text(predicate)))
+            predicate: " ".join(
+                folded_words(self._stated(predicate, self.labels) or self._terms.text(predicate))
+            )
             for predicate in self._edges.predicates()
             if predicate not in self.standard
         }
@@ -45,7 +53,40 @@ class Names:
         """The best name of any term."""
         if isinstance(self._terms[node], Literal):
             return self._terms.value(node)
-        return self.stated(node) or self._terms.text(node) or self._terms.value(node)
+        if self._is_clearer_by_iri(node):
+            return self._terms.text(node)
+        return self.stated(node) or self._borrowed(node) or self._terms.text(node) or self._terms.value(node)
+
+    def _is_clearer_by_iri(self, node: int) -> bool:
+        """Ontologies often leave a class's English name to its IRI, and label only the translations."""
+        here = np.array([node])
+        if not any(len(self._edges.follow(here, predicate)[1]) for predicate in self._subclass_of):
+            return False
+        labels = [self._terms[t] for p in self.labels for t in self._edges.follow(here, p)[1].tolist()]
+        foreign = all(
+            self._preference(label)[0] == _FOREIGN for label in labels if isinstance(label, Literal)
+        )
+        return bool(labels) and foreign and self._terms.text(node).replace(" ", "").isalpha()
+
+    def _borrowed(self, node: int) -> str:
+        """The name of an alias, of a Wikibase property's entity, or of a Wikibase statement's value."""
+        iri = self._terms.value(node)
+        if claim := wikibase.property_of(iri):
+            entity = self._terms.find(NamedNode(claim.entity))
+            name = ("" if entity is None else self.stated(entity)) or claim.code
+            is_secondary = claim.role != wikibase.DIRECT and self._present((claim.iri(wikibase.DIRECT),))
+            return f"{name} {wikibase.ROLE_WORDS[claim.role]}" if is_secondary else name
+        if wikibase.is_statement(iri):
+            for _, predicate, value in self._edges.around(np.array([node]), 1).tolist():
+                claim = wikibase.property_of(self._terms.value(predicate))
+                if (
+                    claim
+                    and claim.role == wikibase.VALUE
+                    and not wikibase.is_statement(self._terms.value(value))
+                ):
+                    return self.of(value)
+        aliases = self._identity.aliases(np.array([node]))[1][:_MOST_ALIASES].tolist()
+        return next(filter(None, (self.stated(alias) for alias in aliases if alias != node)), "")
 
     def _stated(self, node: int, predicates: list[int]) -> str:
         for predicate in predicates:
@@ -56,7 +97,7 @@ class Names:
 
     def _preference(self, name: Literal) -> tuple[int, str]:
         language = (name.language or "").partition("-")[0]
-        return {self._language: 0, "": 1, "en": 2}.get(language, 3), name.language or ""
+        return {self._language: 0, "": 1, "en": 2}.get(language, _FOREIGN), name.language or ""
 
     def _present(self, iris: tuple[str, ...]) -> list[int]:
         found = (self._terms.find(NamedNode(iri)) for iri in iris)

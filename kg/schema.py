@@ -37,8 +37,8 @@ class Profile(NamedTuple):
 class Schema:
     def __init__(self, snapshot: Snapshot, language: str = "en") -> None:
         self.snapshot, self.terms = snapshot, snapshot.terms
-        self.names = Names(snapshot, language)
         self.ontology = Ontology(snapshot)
+        self.names = Names(snapshot, self.ontology.identity, language)
         self.hops = [hop for hop in self.ontology.hops() if self._is_askable(hop)]
         self.kinds = self.ontology.kinds()
         self._askable = frozenset(self.hops)
@@ -72,7 +72,9 @@ class Schema:
 
     def _beyond(self, item: Hop | Kind) -> Profile:
         """The profile of a hop's targets or a class's members."""
-        return self.profile(self.ontology.targets(item) if isinstance(item, Hop) else self.ontology.members(item))
+        return self.profile(
+            self.ontology.targets(item) if isinstance(item, Hop) else self.ontology.members(item)
+        )
 
     def _profile(self, packed_sample: bytes) -> Profile:
         sample = np.frombuffer(packed_sample, dtype=np.int64)

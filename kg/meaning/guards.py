@@ -50,7 +50,7 @@ class Except(Guard):
 
 @dataclass(frozen=True, eq=False)
 class Marked(Guard):
-    """The arc leads to one of the sorted `marks`, or to anything if there are none. Or, if `negated`, does not."""
+    """The arc leads to one of the sorted `marks` (to anything, if there are none), unless `negated`."""
 
     arc: Arc
     marks: Ids

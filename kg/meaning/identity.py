@@ -1,4 +1,4 @@
-"""owl:sameAs. One alias stands for each group, so a group is one answer and is never expanded into its square."""
+"""owl:sameAs. One alias stands for each group, so a group is one answer and is never squared."""
 
 from functools import cache, cached_property
 
@@ -44,7 +44,7 @@ class Identity:
         return distinct(self.chosen(nodes)) if self else nodes
 
     def aliases(self, nodes: Ids) -> Pairs:
-        """(position in `nodes`, alias), counting each node as its own alias. The nodes are distinct things."""
+        """(position, alias) for distinct things, each of which counts as its own alias."""
         if not self:
             return np.arange(len(nodes)), nodes
         chosen, alone = self.chosen(nodes), np.flatnonzero(~self.has_aliases(nodes))
@@ -89,7 +89,7 @@ class Identity:
         return Arc(Adjacency.of(rows), predicate, merged=True)
 
     def _groups(self) -> Pairs:
-        """The sorted aliases, and the one chosen for each: the first IRI, preferring those with facts of their own."""
+        """The sorted aliases, and the one chosen for each: the first IRI, preferring those with facts."""
         aliases, index = np.unique(np.concatenate(self._pairs), return_inverse=True)
         links = coo_array((np.ones(len(index) // 2), np.split(index, 2)), shape=(len(aliases),) * 2)
         count, group = connected_components(links, directed=False)

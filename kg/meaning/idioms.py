@@ -33,12 +33,11 @@ class Idioms:
         return guards + ([Except(nil)] if nil != ABSENT else [])
 
     def restrictions(self, properties: set[int]) -> list[Route]:
-        """From a class to what its restrictions on these properties require, and from a member to a required value."""
+        """From a class to what its restrictions on these properties name; from a member, to their values."""
         if not (properties := properties & self.restricted):
             return []
-        on_property = Marked(
-            *self._arcs(OWL + "onProperty"), self._identity.things(np.array(sorted(properties)))
-        )
+        marks = self._identity.things(np.array(sorted(properties)))
+        on_property = Marked(self._arcs(OWL + "onProperty")[0], marks)
         filler = either(*self._arcs(OWL + "someValuesFrom", OWL + "hasValue"))
         routes = [chain(self.not_blank, up, on_property, filler, self.not_blank) for up in self._superclass]
         for typed in self._arcs(RDF + "type"):
@@ -73,7 +72,7 @@ class Idioms:
         return set(properties[np.isin(restrictions, filled)].tolist())
 
     def _claim(self, predicate: int) -> Route | None:
-        """Through statement nodes to their values, unless the graph has the direct claims, which are the best ones."""
+        """Through statement nodes to their values, unless the graph has the direct, best-ranked claims."""
         stated = self._stated
         claim = wikibase.property_of(stated.terms.value(predicate))
         if not claim or claim.role != wikibase.CLAIM or stated.in_use(claim.iri(wikibase.DIRECT)):

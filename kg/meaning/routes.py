@@ -1,6 +1,6 @@
 """Routes: regular expressions over stated triples.
 
-Every hop means one route. That one definition is walked for answers, traced for evidence and written as SPARQL.
+Every hop means one route, which is walked for answers, traced for evidence and written as SPARQL.
 """
 
 from abc import ABC, abstractmethod
@@ -235,7 +235,7 @@ def ways_along(routes: tuple[Route, ...], node: int, goals: Ids) -> list[Way] | 
 
 
 def _leaving(route: Route, nodes: Ids, goals: Ids) -> int | None:
-    """One of `nodes` from which the route may lead to a goal, found by halving so that no pairs are listed."""
+    """One of `nodes` from which the route may lead to a goal. Halving spares listing the pairs."""
     while len(nodes) > 1:
         first, second = np.array_split(nodes, 2)
         nodes = first if among(route.reach(first), goals).any() else second

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 RANK = "http://wikiba.se/ontology#rank"
 DEPRECATED = "http://wikiba.se/ontology#DeprecatedRank"
-CLAIM, DIRECT, VALUE, QUALIFIER = "", "direct/", "statement/", "qualifier/"
+CLAIM, DIRECT, VALUE = "", "direct/", "statement/"
+# What tells a property's other predicates from its direct claim.
+ROLE_WORDS = {CLAIM: "statement", VALUE: "value", "qualifier/": "qualifier", "reference/": "reference"}
 
 _PROPERTY = re.compile(r"(.+)/prop/(|direct/|statement/|qualifier/|reference/)(P[0-9]+)")
 
@@ -24,6 +26,10 @@ class Property(NamedTuple):
 
     def iri(self, role: str) -> str:
         return f"{self.site}/prop/{role}{self.code}"
+
+
+def is_statement(iri: str) -> bool:
+    return "/entity/statement/" in iri
 
 
 def property_of(iri: str) -> Property | None:

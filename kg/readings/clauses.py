@@ -1,5 +1,7 @@
 """Hops, measures and conditions as pieces of English."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from kg.linking.mentions import Anchor, Number
@@ -7,6 +9,7 @@ from kg.ontology import Hop, Kind
 from kg.phrasing import PREPOSITIONS, Shape, label_shape
 from kg.readings.steps import Average, Compare, Condition, Has, Linked, Measure, Path, Tally, Top
 from kg.schema import Profile, Schema, Sort
+from kg.vocabulary import RDFS
 
 _THAN = {"<": "less than", "<=": "at most", "=": "exactly", ">=": "at least", ">": "more than"}
 _WHEN = {"<": "before", "<=": "no later than", "=": "in", ">=": "no earlier than", ">": "after"}
@@ -56,6 +59,8 @@ class Clauses:
 
     def role(self, hop: Hop) -> str:
         """The noun for a hop's targets, as in "the captain of", or "" if its name does not give one."""
+        if self._schema.terms.value(hop.predicate) == RDFS + "subClassOf":
+            return "subclass" if hop.inverse else "parent class"
         shape, core = label_shape(self._schema.words(hop))
         return core if shape in ((Shape.ROLE,) if hop.inverse else (Shape.NOUN, Shape.PLURAL)) else ""
 
@@ -78,6 +83,8 @@ class Clauses:
         """A relative clause which says that the hop leads to `target`."""
         shape, core = label_shape(self._schema.words(hop))
         no = " not" if negated else ""
+        if self.role(hop) and (own := self.role(hop.flipped())):
+            return f"that {self._be}{no} {plural(own) if self._many else _indefinite(own)} of {target}"
         if self.role(hop):
             if shape is Shape.PLURAL:
                 return f"whose {core}{' do not' if negated else ''} include {target}"
@@ -123,21 +130,29 @@ class Clauses:
         """What a path leads to, without an article."""
         *before, hop = path
         of_ends, beyond = Clauses(self._schema, many), self._schema.beyond(hop)
-        owner = f"{self._its} {self.ends(tuple(before))}" if before else self._it
+        owner = self._it
+        if before and self.role(before[-1]):
+            owner = f"{self._its} {self.ends(tuple(before))}"
+        elif before:
+            owner = f"the {self.ends(tuple(before), many=True)}"
         role = self.role(hop)
         if not role and beyond.sort is not Sort.THING:
             role = f"'{self._schema.words(hop)}' {Clauses(self._schema, False).noun(beyond)}"
+        if role and before and self.role(before[-1]) and not many:
+            return f"{self.ends(tuple(before))}'s {role}"
         if role:
             return of_ends.inflected(role) + (f" of {owner}" if before else "")
         if back := self.role(hop.flipped()):
             return f"{of_ends.noun(beyond)} with {owner} as {back}"
         if not before and not hop.inverse and self._many:
             return f"{of_ends.noun(beyond)} {of_ends.link(hop.flipped(), 'they', several=True)}"
-        return f"{of_ends.noun(beyond)} {of_ends.link(hop.flipped(), owner)}"
+        return (
+            f"{of_ends.noun(beyond)} {of_ends.link(hop.flipped(), owner, several=owner.startswith('the '))}"
+        )
 
     def _linked(self, path: Path, anchor: Anchor, negated: bool) -> str:
         one, target = Clauses(self._schema, False), self.name(anchor)
-        for previous, hop in reversed(list(zip(path, path[1:], strict=False))):
+        for previous, hop in reversed(list(pairwise(path))):
             target = f"{_indefinite(one.noun(self._schema.beyond(previous)))} {one.link(hop, target)}"
         return self.link(path[0], target, negated)
 

@@ -22,7 +22,7 @@ class Fact(NamedTuple):
 
 
 def prove(schema: Schema, state: State, budget: int = 40) -> list[Fact]:
-    """Whole proofs of as many answers as fit. Only the first is ever cut short, if it alone is over the budget."""
+    """Whole proofs of as many answers as fit. Only a first that is itself over budget is cut short."""
     chosen: dict[Statement, bool] = {}
     for proof in _proofs(schema, state, budget):
         fresh = {use.statement for use in proof if not use.is_axiom} - chosen.keys()

@@ -87,11 +87,8 @@ class Prover:
         assert previous is not None
         match step:
             case Follow(hop):
-                way = self._graph.properties.converse(hop).way(node, previous.nodes)
-                assert way is not None
-                return self.membership(previous, way.end) + hop_proof(
-                    self._graph, way.links[::-1], hop.flipped()
-                )
+                start, proof = self._arrival(hop, node, previous.nodes)
+                return self.membership(previous, start) + proof
             case Keep(condition):
                 return self.membership(previous, node) + self.condition(previous, condition, node)
             case Or(condition) if not among(np.array([node]), previous.nodes)[0]:
@@ -103,13 +100,18 @@ class Prover:
                 return self.membership(previous, node) + self._extreme(previous, measure, node, greatest)
         return self.membership(previous, node)
 
+    def _arrival(self, hop: Hop, node: int, starts: Ids) -> tuple[int, Proof]:
+        """One of `starts` from which the hop leads to the node, and how."""
+        way = self._graph.properties.converse(hop).way(node, starts)
+        assert way is not None
+        return way.end, hop_proof(self._graph, way.links[::-1], hop.flipped())
+
     def _source(self, source: Anchor | Kind | Hop, node: int) -> Proof:
         graph = self._graph
         if isinstance(source, Kind):
             return kind_proof(graph, node, source)
         if isinstance(source, Hop):
-            start = graph.properties.converse(source).follow(np.array([node]))[1][0]
-            return self._along(np.array([[start, node]]), (source,))
+            return self._arrival(source, node, graph.properties.converse(source).reach(np.array([node])))[1]
         alias = (
             node if not graph.identity else int(source.nodes[graph.identity.chosen(source.nodes) == node][0])
         )

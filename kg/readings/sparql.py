@@ -8,7 +8,7 @@ from kg.schema import Schema
 
 
 def to_sparql(schema: Schema, reading: Reading) -> str | None:
-    """ASK for a yes or no; otherwise a SELECT of one variable, or of one for each column. None for an open question."""
+    """ASK, or a SELECT of one variable or of one for each column. None for an open question."""
     if reading[-1] is End.DESCRIBE:
         return None
     symbols = Symbols(schema.terms)

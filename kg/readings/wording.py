@@ -47,7 +47,7 @@ def in_words(schema: Schema, reading: Reading) -> str:
     steps = tuple(step for step in reading if not isinstance(step, Column | Aggregate | End))
     match reading[-1]:
         case End.COUNT:
-            return f"the number of {_phrase(schema, steps, counted=True).words}"
+            return f"the number of {_counted(schema, steps)}"
         case End.EXISTS:
             return _whether(schema, steps)
         case End.PERCENT:
@@ -92,7 +92,12 @@ def _whether(schema: Schema, steps: Reading) -> str:
                 return f"whether {subject.closed()}'s {rest}"
             if rest.startswith(("is ", "has ")):
                 return f"whether {subject.closed()} {rest}"
-    return f"whether there are any {_phrase(schema, steps, counted=True).words}"
+    return f"whether there are any {_counted(schema, steps)}"
+
+
+def _counted(schema: Schema, steps: Reading) -> str:
+    phrase = _phrase(schema, steps, counted=True)
+    return phrase.words if phrase.article and not phrase.words[:1].isdigit() else f"things among {phrase}"
 
 
 def _phrase(schema: Schema, steps: Reading, counted: bool = False) -> _Phrase:
@@ -120,7 +125,8 @@ def _grown(words: Clauses, schema: Schema, steps: Reading, many: bool, inflect: 
         clause = words.top(last)
     else:
         assert isinstance(last, Others)
-        clause = f"other than {_phrase(schema, steps[:1])}"
+        phrase = _grown(words, schema, before, many, True)
+        return replace(phrase, words=f"{phrase.words}, other than {_phrase(schema, steps[:1])}", nested=True)
     phrase = _grown(words, schema, before, many, True)
     if phrase.nested or isinstance(before[-1], Top):
         phrase = replace(phrase.closed(), several=many)
@@ -130,14 +136,20 @@ def _grown(words: Clauses, schema: Schema, steps: Reading, many: bool, inflect: 
             return _Phrase(f"{size or 'one '}of {phrase} {clause}", several=many, restricted=True)
         return _Phrase(f"{size}{phrase.words} {clause}", several=many, restricted=True)
     joint = " and " if phrase.restricted else " "
-    return replace(phrase, words=phrase.words + joint + clause, restricted=True)
+    link = last.condition if isinstance(last, Keep) else None
+    nested = isinstance(link, Linked) and len(link.path) + (link.anchor.via is not None) > 1
+    return replace(phrase, words=phrase.words + joint + clause, restricted=True, nested=nested)
 
 
 def _source(words: Clauses, schema: Schema, source: Anchor | Kind | Hop, many: bool) -> _Phrase:
     if isinstance(source, Kind):
         return _Phrase(words.inflected(schema.words(source)), several=many)
     if isinstance(source, Hop):
-        return _followed(words, schema, source, _Phrase("anything", "", several=False), many, True)
+        if role := words.role(source):
+            return _Phrase(words.inflected(role), several=many)
+        owned = words.role(source.flipped())
+        clause = f"with some {owned}" if owned else words.link(source.flipped(), "something")
+        return _Phrase(f"{words.noun(schema.beyond(source))} {clause}", several=many, restricted=True)
     if source.via is None:
         return _Phrase(words.name(source), "", several=False)
     clause = words.link(Hop(source.via), words.values(source))

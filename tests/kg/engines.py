@@ -6,7 +6,9 @@ from collections import Counter
 import rdflib
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, QueryBoolean, Store
 
+from kg.readings.execute import run
 from kg.readings.results import result_of
+from kg.readings.sparql import to_sparql
 from kg.terms import NUMBER_PATTERN
 
 
@@ -40,8 +42,17 @@ def run_query(engine, query):
     return _comparable([[row.get(v) for v in result.vars] for row in result.bindings], len(result.vars) > 1)
 
 
+def agreed(example, *reading, engines=(oxigraph_of, rdflib_of)):
+    """The names of the answers, once the engines have given the same."""
+    state, query = run(example.graph, reading), to_sparql(example.schema, reading)
+    for engine in engines:
+        assert run_query(engine(example.triples), query) == expected(example.schema, state), query
+    answers = result_of(example.graph, state).answers
+    return sorted(a if isinstance(a, str) else example.schema.names.of(a) for a in answers)
+
+
 def _comparable(rows, is_table):
-    """A bag of rows. Engines rewrite typed numbers, so these go by value, which may make rows of a table alike."""
+    """A bag of rows. Engines rewrite numbers, so these go by value, which may make a table's rows alike."""
     rows = [tuple(map(_cell, row)) for row in rows]
     return Counter(set(rows) if is_table else rows)
 

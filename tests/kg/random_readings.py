@@ -3,9 +3,10 @@
 import math
 
 import numpy as np
-from pyoxigraph import RdfFormat, parse
+from pyoxigraph import NamedNode, RdfFormat, parse
 
 from kg.linking.mentions import Anchor, Mentions, Number
+from kg.ontology import Hop, Kind
 from kg.readings.execute import advance
 from kg.readings.grammar import Grammar
 from kg.readings.steps import Aggregate, End
@@ -78,8 +79,28 @@ def triples_of(turtle):
     return [(q.subject, q.predicate, q.object) for q in parse(PREFIXES + turtle, RdfFormat.TURTLE)]
 
 
-def schema_of(turtle):
-    return Schema(Snapshot.of(triples_of(turtle)))
+class Example:
+    """A graph from Turtle, whose terms go by their local names."""
+
+    def __init__(self, turtle):
+        self.triples = triples_of(turtle)
+        self.schema = Schema(Snapshot.of(self.triples))
+        self.graph = self.schema.ontology
+
+    def id(self, name):
+        return self.schema.terms.find(NamedNode(name if "/" in name else EX + name))
+
+    def hop(self, name):
+        return self.graph.canonical(Hop(self.id(name.lstrip("^")), name.startswith("^")))
+
+    def kind(self, name):
+        return Kind(self.id(name))
+
+    def anchor(self, name):
+        return Anchor(range(1), np.array([self.id(name)]), name)
+
+    def names(self, nodes):
+        return sorted(map(self.schema.names.of, nodes.tolist()))
 
 
 def random_turtle(rng, axioms=(*RL_AXIOMS, *IDIOMS), blanks=("_:b0", "_:b1")):
@@ -126,16 +147,18 @@ def random_walk(rng, schema):
     state, tokens = None, []
     while state is None or not isinstance(state.step, End | Aggregate):
         length = len(state.reading) if state else 0
-        found = _random_step(rng, grammar.menu(state), wants_end=length > rng.choice([1, 2, 3, 4]))
+        found = _random_step(rng, grammar.menu(state), wants_end=length > rng.choice([0, *[1, 2, 3, 4] * 4]))
         if found is None:  # a table with nothing to put in its second column
             return random_walk(rng, schema)
-        state, tokens = advance(schema.ontology, state, found[0]), tokens + found[1]
+        reached = advance(schema.ontology, state, found[0])
+        if len(reached.nodes) or rng.random() < 0.15:  # empty sets would otherwise crowd out the rest
+            state, tokens = reached, tokens + found[1]
     return state, tokens
 
 
 def _random_step(rng, menu, wants_end=False):
     endings = {Op.STOP, Op.COUNT, Op.EXISTS, Op.PERCENT, Op.DESCRIBE, Op.TOTAL, Op.MEAN}
-    weights = {Op.OR: 6, Op.OTHERS: 12, Op.PERCENT: 2, Op.STOP: 3, Op.MAX: 2, Op.MIN: 2, Op.DESCRIBE: 0.2}
+    weights = {Op.OR: 6, Op.OTHERS: 12, Op.PERCENT: 2, Op.STOP: 3, Op.MAX: 2, Op.MIN: 2, Op.DESCRIBE: 1}
 
     def urgency(token):
         weight = weights.get(token, 1) * (0.3 if menu[token].support < 0 else 1)

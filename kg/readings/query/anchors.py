@@ -10,7 +10,17 @@ from kg.linking.mentions import Anchor
 from kg.meaning.routes import Arc, among
 from kg.ontology import Ontology
 from kg.readings.query.paths import Paths
-from kg.readings.query.syntax import Pattern, Symbols, any_of, can_be_written, exists, keep, triple, values
+from kg.readings.query.syntax import (
+    Pattern,
+    Symbols,
+    any_of,
+    can_be_written,
+    exists,
+    keep,
+    subselect,
+    triple,
+    values,
+)
 from kg.terms import Ids
 from kg.vocabulary import XSD
 
@@ -36,11 +46,8 @@ class Anchors:
         """An IRI or a variable for the anchor's nodes, and the pattern that binds it."""
         if len(constants := self.constants(anchor)) == 1:
             return constants[0], []
-        return (variable := self._symbols.variable("named")), self.bind(anchor, variable)
-
-    def test(self, anchor: Anchor, thing: str) -> str:
-        constants = self.constants(anchor)
-        return f"({thing} IN ({', '.join(constants)}))" if constants else exists(self.bind(anchor, thing))
+        variable = self._symbols.variable("named")
+        return variable, [values(variable, constants)] if constants else self.bind(anchor, variable)
 
     def bind(self, anchor: Anchor, thing: str) -> Pattern:
         graph, symbols = self._graph, self._symbols
@@ -53,7 +60,11 @@ class Anchors:
             return pattern + self._paths.merge(holder, thing, anchor.nodes)
         things = graph.identity.things(anchor.nodes)
         blank = graph.terms.is_blank(things)
-        patterns = [[values(thing, map(symbols.term, things[~blank].tolist()))]] * (not blank.all())
+        iris = [*map(symbols.term, things[~blank].tolist())]
+        # Not a bare VALUES, whose rows rdflib loses if an OPTIONAL follows.
+        if iris and len(things) == 1:
+            return [f"BIND({iris[0]} AS {thing})"]
+        patterns = [[subselect(thing, [values(thing, iris)])]] if iris else []
         return any_of(patterns + self._descriptions(things[blank], thing))
 
     def _is_by_value(self, anchor: Anchor) -> bool:

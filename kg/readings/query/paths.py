@@ -29,19 +29,19 @@ class Paths:
     def members(self, kind: Kind, thing: str) -> Pattern:
         graph, symbols = self._graph, self._symbols
         node = self.alias_of(thing, graph.members(kind))
-        covered, patterns = graph.typed(kind), []
+        covered, patterns, filters = graph.typed(kind), [], []
         if len(covered) or not graph.typings(kind):
             patterns.append([triple(node, self._type_path(kind), symbols.term(kind.node))])
         for hop in graph.typing_hops(kind):
             if not patterns or not among(graph.stated_sources(hop), covered).all():
                 arcs = either(*(Arc(graph.edges, *arc) for arc in graph.arcs(hop)))
-                pattern = self._route(node, arcs, symbols.variable("any"))
-                as_object = any(arc.inverse for arc in graph.arcs(hop))
-                patterns.append(pattern + [f"FILTER(!isLiteral({node}))"] * as_object)
-        return any_of(patterns) + self.merge(node, thing, graph.members(kind))
+                patterns.append(self._route(node, arcs, symbols.variable("any")))
+                if graph.terms.is_literal(arcs.departures()).any():
+                    filters.append(f"FILTER(!isLiteral({node}))")
+        return any_of(patterns) + filters + self.merge(node, thing, graph.members(kind))
 
     def alias_of(self, thing: str, nodes: Ids) -> str:
-        """The variable for stated nodes, which `merge` then ties to `thing`. It is `thing` if they have no aliases."""
+        """A variable for stated nodes, for `merge` to tie to `thing`; `thing` itself if none has aliases."""
         return self._symbols.variable("alias") if self._graph.identity.has_aliases(nodes).any() else thing
 
     def merge(self, alias: str, thing: str, nodes: Ids) -> Pattern:
@@ -89,12 +89,15 @@ class Paths:
     def _chain(self, start: str, parts: tuple[Route, ...], end: str) -> Pattern:
         legs: list[Route] = []
         for is_path, run in groupby(parts, _is_path):
-            legs += [chain(*run)] if is_path else run
+            routes = list(run)
+            legs += [chain(*routes)] if is_path else routes
         last_move = [leg for leg in legs if not isinstance(leg, Guard)][-1]
-        pattern, here = [], start
+        pattern: Pattern = []
+        here = start
         for leg in legs:
             if isinstance(leg, Guard):
-                pattern.append(self._guard(here, leg))
+                is_needless = isinstance(leg, NotBlank) and not here.startswith("?")
+                pattern += [] if is_needless else [self._guard(here, leg)]
             else:
                 there = end if leg is last_move else self._symbols.variable("node")
                 pattern, here = pattern + self._route(here, leg, there), there

@@ -66,7 +66,8 @@ class Sets:
             return self.after(before, thing) + self._top(before, last, thing)
         origin = _sources(steps)[0]
         assert isinstance(origin, Anchor), "only a reading that starts from an anchor has others"
-        return [*self.after(before, thing), keep(self._anchors.test(origin, thing), negated=True)]
+        named = self._is_named(origin, thing)
+        return [*self.after(before, thing), *named.joins, keep(named.expression, negated=True)]
 
     def figure(self, steps: Reading, measure: Measure, thing: str) -> Figure:
         symbols, literals = self._symbols, self._literals
@@ -133,8 +134,22 @@ class Sets:
         if isinstance(condition, Compare):
             return self._comparison(steps, condition, thing)
         if isinstance(condition, Linked) and not condition.path:
-            return Test([], self._anchors.test(condition.anchor, thing))
-        return Test([], exists(self._pattern(condition, thing)))
+            return self._is_named(condition.anchor, thing)
+        return self._matches(self._pattern(condition, thing), thing)
+
+    def _is_named(self, anchor: Anchor, thing: str) -> Test:
+        if constants := self._anchors.constants(anchor):
+            return Test([], f"({thing} IN ({', '.join(constants)}))")
+        return self._matches(self._anchors.bind(anchor, thing), thing)
+
+    def _matches(self, pattern: Pattern, thing: str) -> Test:
+        if not any("UNION" in clause and "FILTER" in clause for clause in pattern):
+            return Test([], exists(pattern))
+        # Within EXISTS, rdflib hides outer variables from the filters of a union.
+        found = self._symbols.variable("found")
+        return Test(
+            ["OPTIONAL " + subselect(f"DISTINCT {thing} (true AS {found})", pattern)], f"(BOUND({found}))"
+        )
 
     def _comparison(self, steps: Reading, compare: Compare, thing: str) -> Test:
         measure, operator = compare.measure, compare.operator
