@@ -61,11 +61,10 @@ class Anchors:
         things = graph.identity.things(anchor.nodes)
         blank = graph.terms.is_blank(things)
         iris = [*map(symbols.term, things[~blank].tolist())]
+        if blank.any():
+            return any_of([[values(thing, iris)]] * bool(iris) + self._descriptions(things[blank], thing))
         # Not a bare VALUES, whose rows rdflib loses if an OPTIONAL follows.
-        if iris and len(things) == 1:
-            return [f"BIND({iris[0]} AS {thing})"]
-        patterns = [[subselect(thing, [values(thing, iris)])]] if iris else []
-        return any_of(patterns + self._descriptions(things[blank], thing))
+        return [f"BIND({iris[0]} AS {thing})" if len(iris) == 1 else subselect(thing, [values(thing, iris)])]
 
     def _is_by_value(self, anchor: Anchor) -> bool:
         """Whether asking for the holders of the anchor's values finds its nodes and no others."""
