@@ -16,7 +16,9 @@ _MOST_TRIPLES = 40
 _SAME = {"yes": "true", "no": "false"}
 
 
-def choose_among(choices: Sequence[str], reply: Reply, schema: Schema, answerer: Answerer, question: str) -> Reply:
+def choose_among(
+    choices: Sequence[str], reply: Reply, schema: Schema, answerer: Answerer, question: str
+) -> Reply:
     """The choice that a reading gave, with its proof; failing that, the one that the LLM prefers."""
     found = {answer_key(text) for node in reply.answers for text in (node.value, node.label)}
     proved = [choice for choice in choices if found & {answer_key(choice), _SAME.get(answer_key(choice))}]
@@ -28,7 +30,9 @@ def choose_among(choices: Sequence[str], reply: Reply, schema: Schema, answerer:
         evidence = evidence_of(schema, (Fact(*triple, False) for triple in triples))
         proved = [choice]
         guess = {"confidence": probability, "evidence": evidence, "sparql": None, "suggestions": []}
-        reply = reply.model_copy(update=guess | {"reading": "the LLM's choice, which no query of the graph proves"})
+        reply = reply.model_copy(
+            update=guess | {"reading": "the LLM's choice, which no query of the graph proves"}
+        )
     answers = [Node(value=proved[0], label=proved[0])]
     chosen = {"status": "answered", "answer": proved[0], "answers": answers, "total": 1, "truncated": False}
     return reply.model_copy(update=chosen | {"columns": None, "rows": None})

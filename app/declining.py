@@ -20,15 +20,23 @@ def decline(reader: Reader, mentions: Mentions, candidates: Candidates, confiden
     state = doubt.draft.state if doubt else None
     if name := _unknown_name(reader, mentions):
         reply.suggestions = _near_names(reader, name)
-        hint = f" Near names: {', '.join(node.label for node in reply.suggestions)}." if reply.suggestions else ""
+        hint = (
+            f" Near names: {', '.join(node.label for node in reply.suggestions)}."
+            if reply.suggestions
+            else ""
+        )
         reply.answer = f'The graph has nothing named "{name}".{hint}'
-    elif best and best.probability > candidates.doubt_probability:
+    elif best and not doubt:
         reply.reading = in_words(reader.schema, best.state.reading)
-        reply.answer = f"The question could not be read with confidence. The likeliest reading is: {reply.reading}."
+        reply.answer = (
+            f"The question could not be read with confidence. The likeliest reading is: {reply.reading}."
+        )
     elif doubt and state:
         word = mentions.words[doubt.focus].folded
         asked = f'"{word}"' if word and word not in FUNCTION_WORDS else "what is asked"
-        reply.answer = f"The graph has no relation that matches {asked} for {in_words(reader.schema, state.reading)}."
+        reply.answer = (
+            f"The graph has no relation that matches {asked} for {in_words(reader.schema, state.reading)}."
+        )
     elif any(anchor.match is Match.EXACT for anchor in mentions.anchors):
         reply.answer = "The question asks about something that the graph does not describe."
     else:
@@ -58,9 +66,15 @@ def _unknown_name(reader: Reader, mentions: Mentions) -> str:
 
 def _near_names(reader: Reader, name: str) -> list[Node]:
     schema = reader.schema
-    terms = np.array([t for t, cosine in reader.neighbours([name], _SUGGESTIONS)[0] if cosine > _NEAR], np.int64)
+    terms = np.array(
+        [t for t, cosine in reader.neighbours([name], _SUGGESTIONS)[0] if cosine > _NEAR], np.int64
+    )
     nodes = []
     for term in terms[:, None]:
-        named = [node for label in schema.names.standard for node in schema.snapshot.edges.follow(term, label, True)[1]]
+        named = [
+            node
+            for label in schema.names.standard
+            for node in schema.snapshot.edges.follow(term, label, True)[1]
+        ]
         nodes.append(int(named[0] if named else term[0]))
     return [Node.of(schema, node) for node in dict.fromkeys(nodes)]

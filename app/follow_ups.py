@@ -20,7 +20,9 @@ _PRONOUN = re.compile(
     re.IGNORECASE,
 )
 _OPENING = re.compile(r"^\s*(?:and|so|ok|okay|then)\b[ ,]*", re.IGNORECASE)
-_SAME_FOR = re.compile(r"\s*(?:(?:and )?(?:what|how) about|and(?: for| in)?) +(?P<name>.+?)[?.]*\s*", re.IGNORECASE)
+_SAME_FOR = re.compile(
+    r"\s*(?:(?:and )?(?:what|how) about|and(?: for| in)?) +(?P<name>.+?)[?.]*\s*", re.IGNORECASE
+)
 _TOPIC_ODDS = 0.6  # against 1 for the last answer, as what a pronoun stands for
 _EMPTY_ODDS = 0.1
 
@@ -82,7 +84,9 @@ def _with_referent(reader: Reader, question: str, pronoun: re.Match[str], nodes:
 
 
 def _promise(candidates: Candidates) -> float:
-    return max((c.probability * (1 if len(c.state.nodes) else _EMPTY_ODDS) for c in candidates.ranked), default=0)
+    return max(
+        (c.probability * (1 if len(c.state.nodes) else _EMPTY_ODDS) for c in candidates.ranked), default=0
+    )
 
 
 def _nodes(reader: Reader, answers: Sequence[Node]) -> Ids:

@@ -19,7 +19,7 @@ def load_models(settings: Settings) -> "Models":
     from models.bundle import Models
 
     try:
-        return Models(settings.embedder, settings.llm, settings.device)
+        return Models(settings.embedder, settings.llm, settings.device, settings.language)
     except GraphaskError:
         raise
     except Exception as error:  # the hub client and the model classes share no narrower base

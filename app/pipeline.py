@@ -21,14 +21,19 @@ from models.reader import Reader
 DEFAULT_LIMIT = 10_000
 
 
-def ask(models: Models, graph: Graph, question: str, history: Sequence[Turn] = (), limit: int = DEFAULT_LIMIT) -> Reply:
-    return answer(models.reader(graph), models.trained(graph), question, history, limit)
+def ask(
+    models: Models, graph: Graph, question: str, history: Sequence[Turn] = (), limit: int = DEFAULT_LIMIT
+) -> Reply:
+    trained = models.trained(graph)
+    return answer(models.reader(graph).defining(trained.definitions), trained, question, history, limit)
 
 
 def ask_inline(models: Models, question: str, triples: list[Triple], choices: Sequence[str] = ()) -> Reply:
     reader = Reader(Snapshot.of(triples), models.own_embedder, language=models.language)
     reply = answer(reader, models.shipped, question)
-    return choose_among(choices, reply, reader.schema, models.shipped.answerer, question) if choices else reply
+    return (
+        choose_among(choices, reply, reader.schema, models.shipped.answerer, question) if choices else reply
+    )
 
 
 def answer(
@@ -52,7 +57,9 @@ def answer(
             reply = describe(schema, answerer, mentions.question, candidate, confidence)
         else:
             reply = present(schema, candidate, retrieved.proofs[chosen], confidence, limit)
-    return reply.model_copy(update={"timings_ms": timings, "graph_tokens": answerer.tuned, "lora": answerer.tuned})
+    return reply.model_copy(
+        update={"timings_ms": timings, "graph_tokens": answerer.tuned, "lora": answerer.tuned}
+    )
 
 
 @contextmanager

@@ -30,23 +30,31 @@ def present(schema: Schema, candidate: Candidate, proof: list[Fact], confidence:
         sparql=to_sparql(schema, reading),
     )
     if result.rows is not None:
-        reply.columns = [column_title(schema, candidate.state, s.measure) for s in reading if isinstance(s, Column)]
+        reply.columns = [
+            column_title(schema, candidate.state, s.measure) for s in reading if isinstance(s, Column)
+        ]
         reply.rows = [[None if c is None else Node.of(schema, c) for c in row] for row in result.rows[:limit]]
         reply.truncated |= len(result.rows) > limit
     if reply.rows:
-        lines = [", ".join(cell.label if cell else "-" for cell in row) for row in reply.rows[:_NAMED_IN_TEXT]]
+        lines = [
+            ", ".join(cell.label if cell else "-" for cell in row) for row in reply.rows[:_NAMED_IN_TEXT]
+        ]
         reply.answer = _listed(lines, len(result.rows or ()), "; ")
     elif reply.answers:
         reply.answer = _listed([node.label for node in reply.answers[:_NAMED_IN_TEXT]], reply.total, ", ")
     return reply
 
 
-def describe(schema: Schema, answerer: Answerer, question: str, candidate: Candidate, confidence: float) -> Reply:
+def describe(
+    schema: Schema, answerer: Answerer, question: str, candidate: Candidate, confidence: float
+) -> Reply:
     """The reply to an open question: prose over a subgraph, which is also its evidence."""
     triples, topics = surroundings(schema, candidate), candidate.result.answers
     prose = write_prose(answerer, plain_case(schema, question, triples)[0]).text
     shown = {node for triple in triples for node in triple[::2]}
-    if missing := [node for node in candidate.state.nodes[:4].tolist() if node not in shown and len(topics) > 1]:
+    if missing := [
+        node for node in candidate.state.nodes[:4].tolist() if node not in shown and len(topics) > 1
+    ]:
         prose = f"No short path connects this with {', '.join(map(schema.names.of, missing))}. {prose}"
     return Reply(
         status="answered" if triples else "empty",
@@ -61,7 +69,12 @@ def describe(schema: Schema, answerer: Answerer, question: str, candidate: Candi
 
 def evidence_of(schema: Schema, facts: Iterable[Fact]) -> list[Evidence]:
     return [
-        Evidence(subject=Node.of(schema, s), predicate=Node.of(schema, p), object=Node.of(schema, o), inferred=inferred)
+        Evidence(
+            subject=Node.of(schema, s),
+            predicate=Node.of(schema, p),
+            object=Node.of(schema, o),
+            inferred=inferred,
+        )
         for s, p, o, inferred in facts
     ]
 

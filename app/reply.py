@@ -31,7 +31,9 @@ class Turn(BaseModel):
     """An earlier question of the same conversation."""
 
     question: str
-    answers: list[Node] | None = Field(default=None, description="Its reply's answers. If left out, it is asked again.")
+    answers: list[Node] | None = Field(
+        default=None, description="Its reply's answers. If left out, it is asked again."
+    )
 
 
 class Reply(BaseModel):

@@ -27,6 +27,7 @@ class Settings(BaseSettings):
     embedder: str = DEFAULT_EMBEDDER
     llm: str = DEFAULT_LLM
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    language: str = Field("en", pattern="^[a-z]{2,3}$")
     minutes: Minutes = 30
 
     host: str = Field("127.0.0.1", min_length=1)

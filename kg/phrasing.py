@@ -3,7 +3,8 @@
 from enum import Enum, auto
 
 PREPOSITIONS = frozenset(
-    "about after against as at before by for from in into near of on over through to under with within".split()  # noqa: SIM905
+    """about after against as at before by for from in into near of on over through to under with
+    within""".split()  # noqa: SIM905
 )
 
 
@@ -34,4 +35,6 @@ def label_shape(label: str) -> tuple[Shape, str]:
         return Shape.PLACED, core
     if len(words) == 1 and core.endswith("ed") and not core.endswith("eed"):
         return Shape.VERB, core
-    return (Shape.PLURAL if core.endswith("s") and not core.endswith(("ss", "us", "is")) else Shape.NOUN), core
+    return (
+        Shape.PLURAL if core.endswith("s") and not core.endswith(("ss", "us", "is")) else Shape.NOUN
+    ), core

@@ -10,12 +10,13 @@ import torch
 
 from kg.errors import BadInput
 from kg.graph import Graph
+from kg.readings.definitions import Definition
 from models.answerer import Answerer, LanguageModel
 from models.defaults import DEFAULT_EMBEDDER
 from models.embedder import Embedder
 from models.reader import Reader
 from models.scorer.network import Scorer
-from models.weights import SHIPPED, load_weights, stamp
+from models.weights import SHIPPED, Manifest, load_weights, save_weights, stamp
 
 PARTS = ("scorer", "answerer")
 
@@ -24,7 +25,15 @@ PARTS = ("scorer", "answerer")
 class Trained:
     scorer: Scorer
     answerer: Answerer
+    definitions: Sequence[Definition] = ()
     is_own: bool = False  # trained for one graph, not shipped
+
+    def save(self, folder: Path, **notes: object) -> None:
+        """The scorer goes last, so that a crash in between leaves the old one in charge."""
+        manifest = Manifest(DEFAULT_EMBEDDER, self.answerer.llm.name, notes)
+        save_weights(folder, "answerer", self.answerer.tensors(), manifest)
+        notes = notes | {"calibration": self.scorer.calibration, "definitions": self.definitions}
+        save_weights(folder, "scorer", self.scorer.state_dict(), Manifest(DEFAULT_EMBEDDER, notes=notes))
 
 
 class Models:
@@ -66,12 +75,19 @@ class Models:
 
     def describe(self, graph: Graph) -> dict[str, bool]:
         trained = self.trained(graph)
-        return {"trained": trained.is_own, "graph_tokens": trained.answerer.tuned, "lora": trained.answerer.tuned}
+        return {
+            "trained": trained.is_own,
+            "graph_tokens": trained.answerer.tuned,
+            "lora": trained.answerer.tuned,
+        }
 
     def _load(self, folder: Path, fallback: Trained) -> Trained:
         scorer, answerer = (load_weights(folder, part, DEFAULT_EMBEDDER, self.llm.name) for part in PARTS)
         return Trained(
-            Scorer.of(scorer.tensors).to(self.device) if scorer else fallback.scorer,
+            Scorer.of(scorer.tensors, scorer.manifest.notes["calibration"]).to(self.device)
+            if scorer
+            else fallback.scorer,
             Answerer(self.llm, self.own_embedder, answerer) if answerer else fallback.answerer,
+            [Definition(*fields) for fields in scorer.manifest.notes["definitions"]] if scorer else (),
             is_own=folder != SHIPPED and bool(scorer or answerer),
         )

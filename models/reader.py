@@ -1,6 +1,7 @@
 """All that is derived from one snapshot in order to link and read questions about it."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
 
 import faiss
@@ -8,6 +9,7 @@ import numpy as np
 
 from kg.linking.linker import Linker
 from kg.linking.mentions import Mentions
+from kg.readings.definitions import Definition, with_defined_words
 from kg.schema import Schema
 from kg.snapshot import Snapshot
 from kg.text import split
@@ -20,21 +22,33 @@ Neighbours = Callable[[Sequence[str], int], list[list[tuple[int, float]]]]  # te
 
 class Reader:
     def __init__(
-        self, snapshot: Snapshot, embedder: Embedder, neighbours: Neighbours | None = None, language: str = "en"
+        self,
+        snapshot: Snapshot,
+        embedder: Embedder,
+        neighbours: Neighbours | None = None,
+        language: str = "en",
     ) -> None:
-        """A stored graph brings `neighbours` from its own index. Any other is indexed here, when first needed."""
+        """A stored graph brings `neighbours` from its index. Any other is indexed here when needed."""
         self.schema = Schema(snapshot, language)
         self.embedder = embedder
         self._neighbours = neighbours or self._own_neighbours
         self.linker = Linker(self.schema, embedder.is_common)
+        self.definitions: Sequence[Definition] = ()
         self.glossary = Glossary(self.schema, embedder)
 
     def link(self, question: str) -> Mentions:
         self.warm([question])
-        return self.linker.link(question, lambda texts: self.neighbours(texts, 2))
+        mentions = self.linker.link(question, lambda texts: self.neighbours(texts, 2))
+        return with_defined_words(self.schema, mentions, self.definitions)
+
+    def defining(self, definitions: Sequence[Definition]) -> "Reader":
+        """One that shares all of this one's work, and knows these words as well."""
+        reader = copy(self)
+        reader.definitions = definitions
+        return reader
 
     def neighbours(self, texts: Sequence[str], count: int) -> list[list[tuple[int, float]]]:
-        """The terms nearest each text. The index may be ahead of this snapshot; what it has gained is left out."""
+        """The terms nearest each text, less those that the index has gained since this snapshot."""
         found = self._neighbours(texts, count) if texts else []
         edges = self.schema.snapshot.edges
         known = edges.predicates().keys()
@@ -46,7 +60,9 @@ class Reader:
 
     def warm(self, questions: Sequence[str]) -> None:
         """Embed the words of questions in one batch, ahead of the steps that want them one by one."""
-        self.embedder.embed_cached([word.folded or word.text for question in questions for word in split(question)])
+        self.embedder.embed_cached(
+            [word.folded or word.text for question in questions for word in split(question)]
+        )
 
     def _own_neighbours(self, texts: Sequence[str], count: int) -> list[list[tuple[int, float]]]:
         terms, index = self._own_index

@@ -26,7 +26,7 @@ def singular(word: str) -> str:
 
 
 class Lexicon:
-    """Terms only ever gain members, so one lexicon serves every snapshot, and a write adds only its own terms.
+    """Terms are only ever added, so one lexicon serves every snapshot, and a write adds just its own.
 
     It therefore also holds terms that are in no triple any more.
     """

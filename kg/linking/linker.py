@@ -61,14 +61,17 @@ class Linker:
         for anchor in self._anchors(hit):
             same_case = written == [word.text for word in split(anchor.text) if word.folded]
             same_words = "".join(said) == "".join(folded_words(anchor.text))
-            if FUNCTION_WORDS.issuperset(said) and len(said) < 3:
-                marked = not written[0].islower() and hit.span.start > 0
-                if not (marked and same_words):
-                    continue
-            if len(said) > 1 and said != folded_words(anchor.text) and FUNCTION_WORDS & {said[0], said[-1]}:
-                if list(map(singular, said)) != list(map(singular, folded_words(anchor.text))):
-                    continue  # "a long" is not "Along"
-            yield replace(anchor, match=Match.EXACT if same_words else Match.INFLECTED, strength=1.0 if same_case else 0.7)
+            marked = not written[0].islower() and hit.span.start > 0
+            if FUNCTION_WORDS.issuperset(said) and len(said) < 3 and not (marked and same_words):
+                continue
+            respaced = list(map(singular, said)) != list(map(singular, folded_words(anchor.text)))
+            if respaced and len(said) > 1 and FUNCTION_WORDS & {said[0], said[-1]}:
+                continue  # "a long" is not "Along"
+            yield replace(
+                anchor,
+                match=Match.EXACT if same_words else Match.INFLECTED,
+                strength=1.0 if same_case else 0.7,
+            )
 
     def _anchors(self, hit: Hit) -> Iterator[Anchor]:
         terms = np.array(hit.terms, dtype=np.int64)
@@ -88,11 +91,15 @@ class Linker:
         for nodes, term in self._namesakes(named, hit):
             yield self._anchor(hit, nodes, term)
 
-    def _anchor(self, hit: Hit, nodes: Ids, term: int, via: int | None = None, values: tuple[int, ...] = ()) -> Anchor:
+    def _anchor(
+        self, hit: Hit, nodes: Ids, term: int, via: int | None = None, values: tuple[int, ...] = ()
+    ) -> Anchor:
         text = self._terms.text(term)
         share = min(1.0, len(hit.span) / max(1, len(folded_words(text))))
         strength = share if hit.match is Match.PARTIAL else hit.strength
-        return Anchor(hit.span, nodes, text, hit.match, strength, via, values)
+        return Anchor(
+            hit.span, self._schema.ontology.identity.things(nodes), text, hit.match, strength, via, values
+        )
 
     def _goes_by_iri(self, node: int, hit: Hit) -> bool:
         """Whether the IRI's words count as a name: where there is no other, or they are a whole code."""
@@ -132,7 +139,8 @@ class Linker:
             texts = [self._terms.value(end).lower() for end in ends.tolist()]
             if (_YES | _NO).issuperset(texts) and len(yes := ends[[text in _YES for text in texts]]):
                 for word in set(folded_words(self._schema.words(hop))) - FUNCTION_WORDS:
-                    flags[stem(word)].append((hop.predicate, yes))
+                    for form in {word, word.removeprefix("is"), word.removeprefix("has")}:
+                        flags[stem(form)].append((hop.predicate, yes))
         return flags
 
 
@@ -144,7 +152,9 @@ def _best(anchors: list[Anchor]) -> list[Anchor]:
     """The longest and surest, without repeats, and without pieces of a name that is there word for word."""
     exact = [anchor.span for anchor in anchors if anchor.match is Match.EXACT and anchor.strength == 1]
     distinct: dict[tuple[range, bytes], Anchor] = {}
-    for anchor in sorted(anchors, key=lambda a: (-len(a.span), a.match.value, -a.strength, a.via is not None)):
+    for anchor in sorted(
+        anchors, key=lambda a: (-len(a.span), a.match.value, -a.strength, a.via is not None)
+    ):
         if not any(_within(anchor.span, span) and len(span) > len(anchor.span) + 1 for span in exact):
             distinct.setdefault((anchor.span, anchor.nodes.tobytes()), anchor)
     return list(distinct.values())[:MAX_ANCHORS]

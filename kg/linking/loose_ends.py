@@ -1,4 +1,4 @@
-"""The names and numbers of a question that a reading leaves out. To answer then would be to drop a condition."""
+"""The names and numbers of a question that a reading leaves out, which would be to drop a condition."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -21,15 +21,19 @@ def is_marked(words: list[Word], position: int) -> bool:
 
 
 def loose_ends(mentions: Mentions, used: Iterable[Anchor | Number], explained: Iterable[int]) -> list[range]:
-    """The spans that look like names or figures, apart from those used and the words `explained` otherwise."""
+    """The spans that look like names or figures, less those used and the words `explained` otherwise."""
     words, used = mentions.words, list(used)
     plain = [word for word in words[1:] if word.folded in FUNCTION_WORDS]
-    capitals_count = len(plain) < 2 or any(word.text.islower() for word in plain)  # not Title Case or ALL CAPS
+    capitals_count = len(plain) < 2 or any(
+        word.text.islower() for word in plain
+    )  # not Title Case or ALL CAPS
     settled = {*explained, *(i for mention in used for i in mention.span)}
     harmless = _TITLES.union(FUNCTION_WORDS, *(folded_words(m.text) for m in used if isinstance(m, Anchor)))
 
     def is_loose(i: int) -> bool:
-        name_like = (capitals_count and is_marked(words, i)) or (words[i].text[0].isdigit() and words[i].text != "1")
+        name_like = (capitals_count and is_marked(words, i)) or (
+            words[i].text[0].isdigit() and words[i].text != "1"
+        )
         return name_like and i not in settled and words[i].folded not in harmless
 
     runs = (list(run) for loose, run in groupby(range(len(words)), is_loose) if loose)

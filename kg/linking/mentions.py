@@ -30,6 +30,7 @@ class Anchor:
     strength: float = 1.0
     via: int | None = None  # the property that holds the value; None for a name
     values: tuple[int, ...] = ()  # the literals of `via` that matched
+    bound: tuple[bool, float] | None = None  # for a defined word: whether `via` is above, and the threshold
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from decimal import Decimal
 from kg.linking.mentions import Number
 from kg.text import Word
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen"""
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _SPELLED = {
     **{word: value for value, word in enumerate(_SMALL.split())},

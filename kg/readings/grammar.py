@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kg.linking.mentions import Anchor, Mentions, Number, overlap
-from kg.ontology import Hop, Kind
+from kg.ontology import Hop, Kind, Ontology
 from kg.readings.execute import State
 from kg.readings.steps import (
     Aggregate,
@@ -22,6 +22,8 @@ from kg.readings.steps import (
     Keep,
     Linked,
     Measure,
+    Operand,
+    Operator,
     Or,
     Others,
     Path,
@@ -36,6 +38,7 @@ from kg.terms import Ids
 
 MAX_STEPS = 9
 _WIDEST_DETOUR = 20_000  # nodes: a second hop from an anchor is not tried through more
+_WIDEST_VALUE_DETOUR = 1000
 _LARGEST_TOP = 100
 
 
@@ -55,14 +58,14 @@ class Grammar:
 
     def __init__(self, schema: Schema, mentions: Mentions, items: Collection[Hop | Kind]) -> None:
         self.schema, self.mentions, self.items = schema, mentions, frozenset(items)
-        self._routes_to = cache(self._routes)
+        self.routes_to = cache(self._routes)
 
     def menu(self, state: State | None) -> Menu:
         """The first tokens of the steps that may follow a state."""
         if state is None:
             sources: list[Anchor | Hop | Kind] = [*self.mentions.anchors, *self.items]
             return {source: Branch(Start(source)) for source in sources}
-        here = _Place(self, state)
+        here = _Place(self, state, mentions_in(state.reading))
         return here.table_menu() if isinstance(state.step, Column) else here.menu()
 
     def hops_from(self, profile: Profile) -> dict[Hop, float]:
@@ -78,7 +81,7 @@ class Grammar:
             onward = self.schema.profile(middle) if len(middle) else self.schema.beyond(last)
             if onward.sort is Sort.THING and len(middle) <= _WIDEST_DETOUR:
                 for first in onward.hops.keys() & self.items:
-                    if self.schema.beyond(first).sort is Sort.THING or not len(middle) > 1000:
+                    if self.schema.beyond(first).sort is Sort.THING or len(middle) <= _WIDEST_VALUE_DETOUR:
                         routes[graph.reverse(first), graph.reverse(last)] = graph.reach(middle, first)
         return routes
 
@@ -86,7 +89,7 @@ class Grammar:
 class _Place:
     """The menus at one state."""
 
-    def __init__(self, grammar: Grammar, state: State) -> None:
+    def __init__(self, grammar: Grammar, state: State, used: list[Anchor | Number]) -> None:
         self._grammar, self._schema, self._state = grammar, grammar.schema, state
         self._profile = profile_of(self._schema, state)
         self._hops = grammar.hops_from(self._profile)
@@ -96,19 +99,22 @@ class _Place:
         if not len(state.nodes):
             self._hops = dict.fromkeys(self._hops, 0.0)
         # Words mean one thing only, though a name may serve twice: "built or repaired by X".
-        used = mentions_in(state.reading)
         self._anchors = [
-            a for a in grammar.mentions.anchors if not any(overlap(a.span, m.span) for m in used if m is not a)
+            a
+            for a in grammar.mentions.anchors
+            if not any(overlap(a.span, m.span) for m in used if m is not a)
         ]
-        self._numbers = [n for n in grammar.mentions.numbers if not any(overlap(n.span, m.span) for m in used)]
+        self._numbers = [
+            n for n in grammar.mentions.numbers if not any(overlap(n.span, m.span) for m in used)
+        ]
 
     def menu(self) -> Menu:
         state, menu = self._state, self._endings()
         if len(state.reading) >= MAX_STEPS - 1:
             return menu
         menu |= {hop: Branch(Follow(hop), support) for hop, support in self._hops.items()}
-        menu |= self._conditions(Keep)
-        menu[Op.NOT] = Branch(partial(self._conditions, partial(Keep, negated=True)))
+        menu |= self.conditions(Keep)
+        menu[Op.NOT] = Branch(partial(self.conditions, partial(Keep, negated=True)))
         menu[Op.MAX], menu[Op.MIN] = Branch(partial(self._tops, True)), Branch(partial(self._tops, False))
         menu[Op.COLUMN] = Branch(self._columns)
         origin = state.origin
@@ -117,7 +123,9 @@ class _Place:
         if before := state.unfiltered:
             menu[Op.OR] = Branch(partial(self._alternatives, before))
         elif self._is_only_named():
-            menu[Op.OR] = Branch(lambda: {a: Branch(Or(Linked((), a))) for a in self._anchors if a is not origin})
+            menu[Op.OR] = Branch(
+                lambda: {a: Branch(Or(Linked((), a))) for a in self._anchors if a is not origin}
+            )
         return menu
 
     def table_menu(self) -> Menu:
@@ -141,18 +149,18 @@ class _Place:
         return menu
 
     def _alternatives(self, before: State) -> Menu:
-        place = _Place(self._grammar, before)
-        place._anchors, place._numbers = self._anchors, self._numbers
-        return place._conditions(Or)
+        return _Place(self._grammar, before, mentions_in(self._state.reading)).conditions(Or)
 
-    def _conditions(self, step: Callable[[Condition], Step]) -> Menu:
+    def conditions(self, step: Callable[[Condition], Step]) -> Menu:
         menu: Menu = {anchor: Branch(partial(self._links, anchor, step)) for anchor in self._anchors}
         menu[Op.HAS] = Branch(lambda: _path_menu(self._paths(set(Sort)), lambda path: step(Has(path))))
         for operator, op in COMPARISONS.items():
-            menu[op] = Branch(partial(self._comparisons, lambda m, x, o=operator: step(Compare(m, o, x))))
+            menu[op] = Branch(partial(self._comparisons, operator, step))
         graph, nodes = self._schema.ontology, self._state.nodes
         if self._profile.kinds and len(nodes):
-            family = graph.wider_kinds(self._profile.kinds).union(*map(graph.narrower_kinds, self._profile.kinds))
+            family = graph.wider_kinds(self._profile.kinds).union(
+                *map(graph.narrower_kinds, self._profile.kinds)
+            )
             for kind in (kind for kind in family if kind in self._grammar.items):
                 if (share := float(graph.are_members(nodes, kind).mean())) < 1 or self._is_only_named():
                     menu[kind] = Branch(step(kind), share or -1.0)
@@ -160,29 +168,30 @@ class _Place:
 
     def _links(self, anchor: Anchor, step: Callable[[Condition], Step]) -> Menu:
         paths: dict[Path, float] = {}
-        for path, starts in self._grammar._routes_to(anchor).items():
+        for path, starts in self._grammar.routes_to(anchor).items():
             if path and path[0] not in self._hops:
                 continue
             shared = int(np.isin(self._state.nodes, starts, assume_unique=True).sum())
-            if shared or path or _alike(self._profile, self._schema.profile(anchor.nodes)):
+            if (
+                shared
+                or path
+                or _alike(self._schema.ontology, self._profile, self._schema.profile(anchor.nodes))
+            ):
                 paths[path] = shared / len(self._state.nodes) if shared else -1.0
         return _path_menu(paths, lambda path: step(Linked(path, anchor)))
 
-    def _comparisons(self, step: Callable[[Measure, Number | Average | Anchor | Measure], Step]) -> Menu:
-        def against(operand: Number | Average | Anchor | Measure) -> Menu:
-            sorts = {Sort.NUMBER, Sort.DATE}
-            if isinstance(operand, Number):
-                sorts -= {Sort.DATE} if not operand.date_digits else {Sort.NUMBER} if np.isnan(operand.value) else set()
-            elif isinstance(operand, Measure):
-                sorts = {Sort.DATE if operand.dated else Sort.NUMBER}
-            elif isinstance(operand, Average):
-                sorts = {Sort.NUMBER}
-            return self._measures(lambda measure: step(measure, operand), sorts, not isinstance(operand, Anchor))
+    def _comparisons(self, operator: Operator, step: Callable[[Condition], Step]) -> Menu:
+        def against(operand: Operand) -> Menu:
+            return self._measures(
+                lambda m: step(Compare(m, operator, operand)), _comparable_sorts(operand), operand
+            )
 
         operands: list[Number | Anchor] = [*self._numbers, *self._anchors]
         menu: Menu = {operand: Branch(partial(against, operand)) for operand in operands}
         menu[Op.AVERAGE] = Branch(partial(against, Average()))
-        menu[Op.VERSUS] = Branch(lambda: self._values(lambda other: partial(against, other), {Sort.NUMBER, Sort.DATE}))
+        menu[Op.VERSUS] = Branch(
+            lambda: self._values(lambda other: partial(against, other), {Sort.NUMBER, Sort.DATE})
+        )
         return menu
 
     def _tops(self, greatest: bool, size: Number | None = None) -> Menu:
@@ -194,23 +203,40 @@ class _Place:
 
     def _columns(self) -> Menu:
         shown = {step.measure for step in self._state.reading if isinstance(step, Column)}
-        paths = {path: s for path, s in {(): 1.0, **self._paths(set(Sort))}.items() if Measure(path) not in shown}
+        paths = {
+            path: s for path, s in {(): 1.0, **self._paths(set(Sort))}.items() if Measure(path) not in shown
+        }
         return self._measures(Column, {Sort.NUMBER}) | _path_menu(paths, lambda path: Column(Measure(path)))
 
-    def _measures(self, then: Callable[[Measure], _Then], sorts: set[Sort], relative: bool = True) -> Menu:
-        menu = self._values(then, sorts)
+    def _measures(
+        self, then: Callable[[Measure], _Then], sorts: set[Sort], operand: Operand | None = None
+    ) -> Menu:
+        menu = self._values(then, sorts, operand)
         if Sort.NUMBER in sorts:
             for tally in (Tally.COUNT, Tally.SUM, Tally.MEAN):
                 menu[TALLIES[tally]] = Branch(partial(self._tallied, tally, then))
-            if relative and self._state.last_follow:
+            if not isinstance(operand, Anchor) and self._state.last_follow:
                 menu[Op.FREQUENCY] = Branch(then(Measure((), Tally.FREQUENCY)))
         return menu
 
-    def _values(self, then: Callable[[Measure], _Then], sorts: set[Sort]) -> Menu:
+    def _values(
+        self, then: Callable[[Measure], _Then], sorts: set[Sort], operand: Operand | None = None
+    ) -> Menu:
         def valued(path: Path) -> _Then:
             return then(Measure(path, dated=self._schema.beyond(path[-1]).sort is Sort.DATE))
 
-        return _path_menu(self._paths(sorts), valued)
+        paths = self._paths(sorts)
+        if isinstance(operand, Number):
+            paths |= {path: -1.0 for path in paths if self._is_far_from(path[-1], operand.value)}
+        return _path_menu(paths, valued)
+
+    def _is_far_from(self, hop: Hop, value: float) -> bool:
+        """1994 is no age, and 35 no year."""
+        values = self._schema.terms.numbers(self._schema.beyond(hop).sample)
+        if not len(values := values[np.isfinite(values)]):
+            return False
+        reach = 3 * np.ptp(values) + 0.2 * np.abs(values).max()
+        return bool(value < values.min() - reach or value > values.max() + reach)
 
     def _tallied(self, tally: Tally, then: Callable[[Measure], _Then]) -> Menu:
         sorts = {Sort.THING, Sort.TEXT} if tally is Tally.COUNT else {Sort.NUMBER}
@@ -239,7 +265,20 @@ def profile_of(schema: Schema, state: State) -> Profile:
     return schema.profile(earlier.nodes)
 
 
-def _alike(first: Profile, second: Profile) -> bool:
+def _comparable_sorts(operand: Operand) -> set[Sort]:
+    match operand:
+        case Number(value=value, date_digits=digits) if digits:
+            return {Sort.DATE} if np.isnan(value) else {Sort.DATE, Sort.NUMBER}
+        case Measure(dated=True):
+            return {Sort.DATE}
+        case Anchor():
+            return {Sort.DATE, Sort.NUMBER}
+    return {Sort.NUMBER}
+
+
+def _alike(graph: Ontology, first: Profile, second: Profile) -> bool:
+    if first.kinds and second.kinds:
+        return not graph.wider_kinds(first.kinds).isdisjoint(graph.wider_kinds(second.kinds))
     return not first.hops.keys().isdisjoint(second.hops)
 
 

@@ -40,11 +40,12 @@ def result_of(graph: Ontology, state: State) -> Result:
 
 
 def ranked_nodes(graph: Ontology, state: State) -> Ids:
-    """The state's nodes: in the order of a closing `Top`, or else the best connected first."""
+    """In the order of a closing `Top`; or else the best connected first, and what the question named last."""
     last = next(s for s in state.history() if not isinstance(s.step, Column | Aggregate | End))
     if isinstance(last.step, Top):
         return state.nodes[np.argsort(-merits(graph, last, last.step), kind="stable")]
-    return state.nodes[np.argsort(-graph.edges.degrees(state.nodes), kind="stable")]
+    is_named = np.isin(state.nodes, origin.nodes if (origin := state.origin) else [])
+    return state.nodes[np.lexsort([-graph.edges.degrees(state.nodes), is_named])]
 
 
 def _table(graph: Ontology, state: State, nodes: Ids, columns: list[Measure]) -> Result:

@@ -45,6 +45,10 @@ class Has:
     path: Path
 
 
+Operator = Literal["<", "<=", "=", ">=", ">"]
+Operand = Number | Average | Anchor | Measure
+
+
 @dataclass(frozen=True)
 class Compare:
     """Some figure of the node compares so with the operand.
@@ -53,8 +57,8 @@ class Compare:
     """
 
     measure: Measure
-    operator: Literal["<", "<=", "=", ">=", ">"]
-    operand: Number | Average | Anchor | Measure
+    operator: Operator
+    operand: Operand
 
 
 Condition = Linked | Has | Compare | Kind
@@ -85,7 +89,7 @@ class Keep:
 
 @dataclass(frozen=True)
 class Or:
-    """Widen the `Keep` just before by an alternative, or the `Start` by another anchor (a pathless `Linked`)."""
+    """Widen the last `Keep` by an alternative, or the `Start` by another anchor (a pathless `Linked`)."""
 
     condition: Condition
 

@@ -16,6 +16,8 @@ from kg.readings.steps import (
     Keep,
     Linked,
     Measure,
+    Operand,
+    Operator,
     Or,
     Others,
     Path,
@@ -69,7 +71,13 @@ ENDS = {
     End.PERCENT: Op.PERCENT,
     End.DESCRIBE: Op.DESCRIBE,
 }
-COMPARISONS = {"<": Op.BELOW, "<=": Op.AT_MOST, "=": Op.EQUAL, ">=": Op.AT_LEAST, ">": Op.ABOVE}
+COMPARISONS: dict[Operator, Op] = {
+    "<": Op.BELOW,
+    "<=": Op.AT_MOST,
+    "=": Op.EQUAL,
+    ">=": Op.AT_LEAST,
+    ">": Op.ABOVE,
+}
 TALLIES = {Tally.COUNT: Op.COUNT_OF, Tally.SUM: Op.SUM_OF, Tally.MEAN: Op.MEAN_OF}
 
 
@@ -115,7 +123,7 @@ def _condition(condition: Condition) -> list[Token]:
             return [COMPARISONS[operator], *_operand(operand), *_measure(measure)]
 
 
-def _operand(operand: Number | Average | Anchor | Measure) -> list[Token]:
+def _operand(operand: Operand) -> list[Token]:
     if isinstance(operand, Measure):
         return [Op.VERSUS, *_measure(operand)]
     return [Op.AVERAGE if isinstance(operand, Average) else operand]
@@ -124,7 +132,11 @@ def _operand(operand: Number | Average | Anchor | Measure) -> list[Token]:
 def _measure(measure: Measure) -> list[Token]:
     if measure.tally is Tally.FREQUENCY:
         return [Op.FREQUENCY]
-    return _path(measure.path) if measure.tally is Tally.VALUE else [TALLIES[measure.tally], *_path(measure.path)]
+    return (
+        _path(measure.path)
+        if measure.tally is Tally.VALUE
+        else [TALLIES[measure.tally], *_path(measure.path)]
+    )
 
 
 def _path(path: Path) -> list[Token]:

@@ -96,4 +96,6 @@ def _candidates(mentions: Mentions, wanted: Anchor | Number) -> Sequence[Anchor 
         return [number for number in mentions.numbers if number.value == wanted.value]
     holding = [a for a in mentions.anchors if len(wanted.nodes) and np.isin(wanted.nodes, a.nodes).all()]
     named = [a for a in holding if wanted.via is None or a.via == wanted.via]
-    return sorted(named, key=lambda a: (a.text.casefold() != wanted.text.casefold(), -len(a.span), len(a.nodes)))
+    return sorted(
+        named, key=lambda a: (a.text.casefold() != wanted.text.casefold(), -len(a.span), len(a.nodes))
+    )

@@ -5,8 +5,12 @@ import string
 
 _ONSETS = "b br c d f g h j k l m n p r s sh st t th v w z"
 _RIMES = "a an ar e el en er i in is o on or u ia ett old"
-_GIVEN = "Anna Ben Clara David Elena Frank Grace Hugo Iris Jack Karl Laura Mark Nina Oscar Paul Rose Sam Tom Will"
-_FAMILY = "Baker Brown Clark Fox Garcia Green Hall King Lee Long Meyer Novak Park Rossi Silva Stone Ward Young"
+_GIVEN = (
+    "Anna Ben Clara David Elena Frank Grace Hugo Iris Jack Karl Laura Mark Nina Oscar Paul Rose Sam Tom Will"
+)
+_FAMILY = (
+    "Baker Brown Clark Fox Garcia Green Hall King Lee Long Meyer Novak Park Rossi Silva Stone Ward Young"
+)
 
 
 def coined_word(rng: random.Random) -> str:
@@ -16,14 +20,22 @@ def coined_word(rng: random.Random) -> str:
 
 def person_name(rng: random.Random) -> str:
     given, family = (rng.choice([coined_word(rng), rng.choice(usual.split())]) for usual in (_GIVEN, _FAMILY))
-    rare = [f"{given} {rng.choice('ABCDEJM')}. {family}", f"{given} of {coined_word(rng)}", f"{given} van der {family}"]
-    return rng.choice([*[f"{given} {family}"] * 9, *rare, f"{given} {family} {rng.choice(['II', 'Jr', 'the Elder'])}"])
+    rare = [
+        f"{given} {rng.choice('ABCDEJM')}. {family}",
+        f"{given} of {coined_word(rng)}",
+        f"{given} van der {family}",
+    ]
+    return rng.choice(
+        [*[f"{given} {family}"] * 9, *rare, f"{given} {family} {rng.choice(['II', 'Jr', 'the Elder'])}"]
+    )
 
 
 def variation(names: list[str], rng: random.Random) -> str:
     """A new name in the style of others, which may share words with them."""
     words = rng.choice(names).split()
-    words[rng.randrange(len(words))] = rng.choice([coined_word(rng), rng.choice(rng.choice(names).split()).title()])
+    words[rng.randrange(len(words))] = rng.choice(
+        [coined_word(rng), rng.choice(rng.choice(names).split()).title()]
+    )
     return " ".join(words)
 
 

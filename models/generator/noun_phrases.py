@@ -10,11 +10,25 @@ from kg.linking.mentions import Number
 from kg.ontology import Hop
 from kg.readings.execute import State, advance
 from kg.readings.grammar import profile_of
-from kg.readings.steps import Average, Compare, Follow, Has, Keep, Linked, Measure, Others, Start, Step, Tally, Top
+from kg.readings.steps import (
+    Average,
+    Compare,
+    Follow,
+    Has,
+    Keep,
+    Linked,
+    Measure,
+    Others,
+    Start,
+    Step,
+    Tally,
+    Top,
+)
 from kg.schema import Schema, Sort
 from models.generator.examples import amount, thing
 from models.generator.phrasebook import Phrasebook, plural, plural_verb
 
+MISSING = "\0"  # stands for a word that the phrasebook lacks, and rules out any wording that has it
 _VAGUE_NOUNS = ("thing", "one", "item", "entry", "work", "person", "title", "place")
 _COMPARISONS = {
     ">": ("over", "above", "more than", "greater than", "higher than", "exceeding"),
@@ -23,7 +37,10 @@ _COMPARISONS = {
     "<=": ("at most", "no more than", "up to"),
     "=": ("", "exactly"),
 }
-_EXTREMES = {True: ("highest", "largest", "greatest", "biggest", "maximum"), False: ("lowest", "smallest", "least")}
+_EXTREMES = {
+    True: ("highest", "largest", "greatest", "biggest", "maximum"),
+    False: ("lowest", "smallest", "least"),
+}
 _T = TypeVar("_T")
 _WIDEST = 3000  # nodes: a walk goes no further from more
 
@@ -44,16 +61,18 @@ class Phrase:
 class PhraseMaker:
     def __init__(self, schema: Schema, book: Phrasebook, rng: random.Random) -> None:
         self.schema, self.book, self.rng = schema, book, rng
-        self._links = [hop for hop in schema.hops if self._says(hop) and schema.beyond(hop).sort is Sort.THING]
+        self._links = [
+            hop for hop in schema.hops if self._says(hop) and schema.beyond(hop).sort is Sort.THING
+        ]
 
     def pick(self, *texts: str) -> str:
-        """One of the texts; repeat one to make it likelier. Those that lack a part, marked by NUL, are passed over."""
-        if not (whole := [text for text in texts if "\0" not in text]):
+        """One of the texts that has nothing missing. Repeat one to make it likelier."""
+        if not (whole := [text for text in texts if MISSING not in text]):
             raise DeadEndError
         return self.rng.choice(whole)
 
     def word(self, choices: list[str]) -> str:
-        return self.rng.choice(choices) if choices else "\0"
+        return self.rng.choice(choices) if choices else MISSING
 
     def named(self) -> Phrase:
         """A thing by its name."""
@@ -63,7 +82,16 @@ class PhraseMaker:
         if not self.schema.names.stated(node) and ("=" in name or name.startswith("_:")):
             raise DeadEndError
         text = self.pick(*[name] * 14, f"the {noun} {name}", f"the {name} {noun}", f"the {noun} named {name}")
-        return Phrase(text, self._after(None, Start(thing([node], name))), noun.strip("\0") or "one", True)
+        return Phrase(text, self._after(None, Start(thing([node], name))), noun.strip(MISSING) or "one", True)
+
+    def placed(self, phrase: Phrase) -> Phrase:
+        """A name with a neighbour's beside it, as people tell namesakes apart."""
+        hop = self.hop_from(phrase, Sort.THING)
+        other = self._one_of(self.schema.ontology.reach(phrase.state.nodes, hop).tolist())
+        if hop.inverse or not (name := self.schema.names.stated(other)):
+            raise DeadEndError
+        state = self._after(phrase.state, Keep(Linked((hop,), thing([other], name))))
+        return Phrase(phrase.text + self.pick(" ", ", ", " in ") + name, state, phrase.noun)
 
     def members(self) -> Phrase:
         kind = self._one_of(list(self.book.kinds))
@@ -84,9 +112,9 @@ class PhraseMaker:
         x, noun, role = phrase.text, self.target_noun(hop), self.word(forward.nouns)
         role, nouns = self.rng.choice([role, role, plural(role)]), self.pick(noun, plural(noun), plural(noun))
         verb, back_verb, back_role = self.word(forward.verbs), self.word(back.verbs), self.word(back.nouns)
-        passive = back_verb.partition(" ")[2] if back_verb.startswith(("is ", "was ")) else "\0"
-        participle = passive.removesuffix(" by") if passive.endswith(" by") else "\0"
-        owner = x if phrase.possesses else "\0"
+        passive = back_verb.partition(" ")[2] if back_verb.startswith(("is ", "was ")) else MISSING
+        participle = passive.removesuffix(" by") if passive.endswith(" by") else MISSING
+        owner = x if phrase.possesses else MISSING
         possessive = f"{owner}'s {role}"
         text = self.pick(
             *[f"the {role} of {x}", possessive] * 3,
@@ -126,10 +154,16 @@ class PhraseMaker:
         negated = self.rng.random() < 0.2
         make = self.rng.choice([self._linked, self._linked, self._compared, self._compared, self._having])
         step, predicate = make(phrase, negated)
-        joint = self.pick("and", "and that", "and also") if " that " in phrase.text else self.pick("that", "which")
+        joint = (
+            self.pick("and", "and that", "and also")
+            if " that " in phrase.text
+            else self.pick("that", "which")
+        )
         bare = predicate if len(phrase.state.reading) == 1 else ""
         text = f"{phrase.text} {joint} {predicate}"
-        text = self.pick(text, text.replace(f" {joint} have ", " with ")) if joint in ("that", "which") else text
+        text = (
+            self.pick(text, text.replace(f" {joint} have ", " with ")) if joint in ("that", "which") else text
+        )
         return Phrase(text, self._after(phrase.state, step), phrase.noun, predicate=bare)
 
     def topped(self, phrase: Phrase) -> Phrase:
@@ -137,7 +171,9 @@ class PhraseMaker:
         greatest = self.rng.random() < 0.65
         if len(phrase.state.nodes) < 2:
             raise DeadEndError
-        hop = self.hop_from(phrase, *self.rng.choice([[Sort.NUMBER], [Sort.NUMBER], [Sort.DATE], [Sort.THING]]))
+        hop = self.hop_from(
+            phrase, *self.rng.choice([[Sort.NUMBER], [Sort.NUMBER], [Sort.DATE], [Sort.THING]])
+        )
         sort, words = self.schema.beyond(hop).sort, self.book.hops[hop]
         if sort is Sort.THING:
             extreme = self.pick("most", "largest number of") if greatest else self.pick("fewest", "least")
@@ -147,8 +183,12 @@ class PhraseMaker:
             predicate = self.pick(f"has the {self.pick(*extremes)} {self.word(words.nouns)}")
             measure = Measure((hop,), dated=sort is Sort.DATE)
         adjective = self.word(words.greatest if greatest else words.least)
-        base = phrase.text.removeprefix("the ").removeprefix("all ").replace(plural(phrase.noun), phrase.noun, 1)
-        before = f"the {adjective} {base}" if base.startswith(phrase.noun) else f"the {adjective} of {phrase.text}"
+        base = (
+            phrase.text.removeprefix("the ").removeprefix("all ").replace(plural(phrase.noun), phrase.noun, 1)
+        )
+        before = (
+            f"the {adjective} {base}" if base.startswith(phrase.noun) else f"the {adjective} of {phrase.text}"
+        )
         after = f"the {base} that {predicate}"
         text = self.pick(before, before, after, after.replace(" that has the ", " with the "))
         bare = predicate if len(phrase.state.reading) == 1 else ""
@@ -166,9 +206,15 @@ class PhraseMaker:
         if self.schema.beyond(hop).sort is Sort.THING:
             condition = Linked((hop,), thing([end], name))
         else:
-            condition = Linked((), thing(graph.reach(np.array([end]), graph.reverse(hop)), name, hop.predicate))
+            condition = Linked(
+                (), thing(graph.reach(np.array([end]), graph.reverse(hop)), name, hop.predicate)
+            )
         role = self.word(words.nouns)
-        verb = self.pick(*[f"{plural_verb(self.word(words.verbs))} {name}"] * 2, f"have {role} {name}", f"have {name} as {role}")
+        verb = self.pick(
+            *[f"{plural_verb(self.word(words.verbs))} {name}"] * 2,
+            f"have {role} {name}",
+            f"have {name} as {role}",
+        )
         return Keep(condition, negated), _negated(verb) if negated else verb
 
     def _compared(self, phrase: Phrase, negated: bool) -> tuple[Step, str]:
@@ -182,7 +228,9 @@ class PhraseMaker:
             operand, said = Average(), self.pick("average", "the average")
         adjective = self.word({">": words.greater, "<": words.lesser}.get(operator, []))
         role, sign = self.word(words.nouns), self.pick(*_COMPARISONS[operator])
-        predicate = self.pick(f"have a {role} {sign} {said}", f"have a {role} of {sign} {said}", f"are {adjective} than {said}")
+        predicate = self.pick(
+            f"have a {role} {sign} {said}", f"have a {role} of {sign} {said}", f"are {adjective} than {said}"
+        )
         return Keep(Compare(Measure((hop,)), operator, operand)), predicate
 
     def _having(self, phrase: Phrase, negated: bool) -> tuple[Step, str]:
@@ -205,7 +253,10 @@ class PhraseMaker:
 
     def _says(self, hop: Hop) -> bool:
         both = self.book.hops[hop], self.book.hops[self.schema.ontology.reverse(hop)]
-        return any(words.nouns or words.verbs for words in both) and hop.predicate not in self.schema.names.name_like
+        return (
+            any(words.nouns or words.verbs for words in both)
+            and hop.predicate not in self.schema.names.name_like
+        )
 
     def _after(self, state: State | None, step: Step) -> State:
         return advance(self.schema.ontology, state, step)

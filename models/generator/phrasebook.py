@@ -31,7 +31,9 @@ class Phrasebook:
     def from_labels(cls, schema: Schema) -> "Phrasebook":
         book = cls(kinds={kind: [_singular(schema.words(kind))] for kind in schema.kinds})
         for hop in schema.hops:
-            book.hops[hop].targets += [noun for kind in schema.beyond(hop).kinds[:1] for noun in book.kinds[kind]]
+            book.hops[hop].targets += [
+                noun for kind in schema.beyond(hop).kinds[:1] for noun in book.kinds[kind]
+            ]
             if not hop.inverse and not schema.terms.value(hop.predicate).startswith((RDF, RDFS)):
                 label = schema.words(hop)
                 _read_label(label, book.hops[hop], book.hops[schema.ontology.reverse(hop)])

@@ -44,10 +44,10 @@ class _Writer(PhraseMaker):
         roll = self.rng.random()
         if roll < 0.25:
             phrase, most_hops = self.members(), 0
-        elif roll < 0.4:
+        elif roll < 0.38:
             return self.sharing(self.named())
         else:
-            phrase = self.named()
+            phrase = self.placed(self.named()) if roll < 0.42 else self.named()
         for _ in range(self.rng.randint(0, most_hops)):
             phrase = self.followed(phrase, self.hop_from(phrase, Sort.THING))
         if len(phrase.state.nodes) > 1:
@@ -58,7 +58,7 @@ class _Writer(PhraseMaker):
 
     def _several(self) -> Phrase:
         phrase = self._things(2)
-        is_name = len(phrase.state.reading) == 1 and phrase.state.origin
+        is_name = phrase.state.origin and not phrase.state.last_follow
         return self.followed(phrase, self.hop_from(phrase, Sort.THING)) if is_name else phrase
 
     def _about_a_hop(self) -> _Asked:
@@ -73,7 +73,11 @@ class _Writer(PhraseMaker):
         wh, which = self.pick("who", "what"), self.pick("which", "what")
         whats = self.pick(wh, f"{which} {noun}", f"{which} {plural(noun)}")
         first, _, rest = verb.partition(" ")
-        inverted = f"{first} {x} {rest}" if first in ("is", "was") else f"{self.pick('does', 'did')} {x} {plural_verb(verb)}"
+        inverted = (
+            f"{first} {x} {rest}"
+            if first in ("is", "was")
+            else f"{self.pick('does', 'did')} {x} {plural_verb(verb)}"
+        )
         text = self.pick(
             *[f"{whats} {back_verb} {x}", f"{whats} {inverted}"] * 2,
             f"{x} {self.rng.choice([verb, plural_verb(verb)])} {whats}",
@@ -105,7 +109,11 @@ class _Writer(PhraseMaker):
     def _totalling(self) -> _Asked:
         phrase = self._several()
         hop, tally = self.hop_from(phrase, Sort.NUMBER), self.rng.choice([Tally.SUM, Tally.MEAN])
-        how = self.pick("total", "combined", "sum of the") if tally is Tally.SUM else self.pick("average", "mean")
+        how = (
+            self.pick("total", "combined", "sum of the")
+            if tally is Tally.SUM
+            else self.pick("average", "mean")
+        )
         text = self.pick(f"the {how} {self.word(self.book.hops[hop].nouns)} of {phrase.text}")
         return self._request(text), (*phrase.state.reading, Aggregate(Measure((hop,), tally)))
 
@@ -116,8 +124,12 @@ class _Writer(PhraseMaker):
         other = int(self.rng.choice([*related.state.nodes[:3], *self.schema.beyond(hop).sample[:3]]))
         name = self.schema.names.of(other)
         first, _, rest = self.word(self.book.hops[hop].verbs).partition(" ")
-        opening = f"{first} {phrase.text}" if first in ("is", "was") else f"does {phrase.text} {plural_verb(first)}"
-        text = self.pick(f"is {name} {related.text}", f"is {name} one of {related.text}", f"{opening} {rest} {name}")
+        opening = (
+            f"{first} {phrase.text}" if first in ("is", "was") else f"does {phrase.text} {plural_verb(first)}"
+        )
+        text = self.pick(
+            f"is {name} {related.text}", f"is {name} one of {related.text}", f"{opening} {rest} {name}"
+        )
         return text, (*related.state.reading, Keep(Linked((), thing([other], name))), End.EXISTS)
 
     def _table(self) -> _Asked:
@@ -134,7 +146,15 @@ class _Writer(PhraseMaker):
         first, second = self.named(), self.named()
         x, y = first.text, second.text
         if self.rng.random() < 0.6 or second.state.origin is None:
-            openings = ("tell me about", "describe", "what do you know about", "who is", "what is", "info on", "summarise")
+            openings = (
+                "tell me about",
+                "describe",
+                "what do you know about",
+                "who is",
+                "what is",
+                "info on",
+                "summarise",
+            )
             text = self.pick(*(f"{opening} {x}" for opening in openings), x, f"give me an overview of {x}")
             return text, (*first.state.reading, End.DESCRIBE)
         text = self.pick(
@@ -147,6 +167,18 @@ class _Writer(PhraseMaker):
         return text, (*first.state.reading, Or(Linked((), second.state.origin)), End.DESCRIBE)
 
     def _request(self, wanted: str) -> str:
-        openings = ("what is", "what are", "what is", "who is", "who are", "", "", "list", "name", "show me", "find")
+        openings = (
+            "what is",
+            "what are",
+            "what is",
+            "who is",
+            "who are",
+            "",
+            "",
+            "list",
+            "name",
+            "show me",
+            "find",
+        )
         rare = ("give me", "tell me", "which are", "what was", "what is the name of", "do you know", "I need")
         return f"{self.pick(*openings, *openings, *rare)} {wanted}"

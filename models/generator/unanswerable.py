@@ -12,7 +12,6 @@ from kg.schema import Schema
 from models.generator.examples import Example, thing
 from models.generator.made_up import coined_word, person_name
 
-
 _ONE_IN = 24  # of the examples, for each way of spoiling
 
 
@@ -24,7 +23,7 @@ def spoilt(examples: list[Example], schema: Schema, rng: random.Random) -> list[
 
 
 def with_unknown_name(example: Example, rng: random.Random) -> Example | None:
-    """One of its names or values is changed for one that the graph lacks, though it may share words with it."""
+    """A name or value is changed for one that the graph lacks, though the two may share words."""
     anchors = [token for token in spell(example.reading) if isinstance(token, Anchor)]
     if not (said := [anchor for anchor in anchors if anchor.text.lower() in example.question.lower()]):
         return None

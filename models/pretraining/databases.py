@@ -7,6 +7,7 @@ from math import inf
 from pathlib import Path
 
 from kg.linking.mentions import Anchor, Number
+from kg.ontology import Hop
 from kg.rdf import read_file
 from kg.readings.tokens import Op, Token
 from kg.schema import Schema
@@ -52,6 +53,10 @@ class Hinted(Gold):
         self._operators = signed.intersection(_ONE_FOR_ONE)
         self._texts = {text.casefold().strip() for text in re.findall(r"!?= '([^']*[A-Za-z][^']*)'", query)}
         self._numbers = {float(n) for n in re.findall(r"(?:[<>]=?|=) '?(\d+(?:\.\d+)?)\b(?!-)", query)}
+        tested = re.findall(
+            r"\?T\d+_(\w+) [<>]|ORDER BY \w+ \(\?T\d+_(\w+)\) +LIMIT|(?:sum|avg)\( \?T\d+_(\w+)", query
+        )
+        self._columns = {"".join(found) for found in tested}
         self._barred: set[Token] = {*(_SIGNS.keys() - signed), Op.OTHERS, Op.VERSUS, Op.PERCENT}
         self._barred.update(t for t in problem.tokens if not self._is_in(query, schema, t))
         self._needed = [t for t in problem.tokens if isinstance(t, Anchor | Number) or t in self._operators]
@@ -64,7 +69,12 @@ class Hinted(Gold):
         texts = {token.text.casefold().strip() for token in draft.tokens if isinstance(token, Anchor)}
         numbers = {token.value for token in draft.tokens if isinstance(token, Number)}
         complete = self._operators <= set(draft.tokens) and self._texts <= texts and self._numbers <= numbers
-        return complete and super().accepts(draft)
+        columns = {
+            self._schema.terms.value(t.predicate).rpartition("#")[2]
+            for t in draft.tokens
+            if isinstance(t, Hop)
+        }
+        return complete and self._columns <= columns and super().accepts(draft)
 
     def _is_in(self, query: str, schema: Schema, token: Token) -> bool:
         if isinstance(token, Anchor):
@@ -75,10 +85,14 @@ class Hinted(Gold):
         return re.search(rf":{re.escape(name)}\b", query) is not None
 
 
-def database_questions(folder: Path, embedder: Embedder) -> Iterator[tuple[Reader, Problem, Hinted]]:
-    reader = Reader(Snapshot.of(read_file(folder / "graph.ttl.gz").triples()), embedder)
+def database_reader(folder: Path, embedder: Embedder) -> Reader:
+    return Reader(Snapshot.of(read_file(folder / "graph.ttl.gz").triples()), embedder)
+
+
+def database_questions(folder: Path, reader: Reader) -> Iterator[tuple[Problem, Hinted]]:
+    """Each question, and its rewording with synonyms where there is one."""
     for line in (folder / "train.jsonl").read_text("utf-8").splitlines():
         row = json.loads(line)
         for question in dict.fromkeys([row["question"], row.get("question_syn") or row["question"]]):
             problem = reader.pose(reader.link(question))
-            yield reader, problem, Hinted(problem, row["answers"], row["sparql"])
+            yield problem, Hinted(problem, row["answers"], row["sparql"])

@@ -14,7 +14,7 @@ from models.pretraining.written import written_examples
 from models.reader import Reader
 from models.scorer.lessons import Lesson
 
-_GENERATED = 50
+_GENERATED = 64
 _OFF_TOPIC = 3
 
 

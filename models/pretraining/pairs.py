@@ -1,4 +1,4 @@
-"""Questions that come with a query but no graph. A batch of them is given a small graph made from its queries."""
+"""Questions that come with a query but no graph. Each batch gets a small graph made from its queries."""
 
 import gzip
 import json
@@ -30,7 +30,7 @@ _UNEQUAL = re.compile(r"FILTER \( \?\w+ != \?\w+ +\)")
 _TERM = r"(\?\w+|<[^>]*>|\w+:[\w-]+)"
 _PATTERN = re.compile(rf"\s*{_TERM}\s+{_TERM}\s+{_TERM}\s*\.?\s*")
 _MOST_OF_ONE_SHAPE = 70  # questions for each choice of properties
-_RIVALS = 7  # other properties given to each thing
+_RIVALS = 5  # other properties given to each thing
 
 
 @dataclass(frozen=True)
@@ -58,18 +58,26 @@ def read_pairs(path: Path, rng: random.Random) -> list[Pair]:
 def graph_for(pairs: Sequence[Pair], rng: random.Random) -> tuple[Snapshot, list[Example]]:
     labels = {iri: label for pair in pairs for iri, label in pair.labels.items()}
     properties = sorted({p for pair in pairs for _, p, _ in pair.patterns} - {_TYPE})
-    triples: list[Triple] = [(NamedNode(iri), RDFS_LABEL, Literal(label)) for iri, label in labels.items() if iri != _TYPE]
+    triples: list[Triple] = [
+        (NamedNode(iri), RDFS_LABEL, Literal(label)) for iri, label in labels.items() if iri != _TYPE
+    ]
     for pair in pairs:
         nodes: dict[str, NamedNode | BlankNode] = {
-            end: BlankNode() if end.startswith("?") else NamedNode(end) for s, _, o in pair.patterns for end in (s, o)
+            end: BlankNode() if end.startswith("?") else NamedNode(end)
+            for s, _, o in pair.patterns
+            for end in (s, o)
         }
         triples += [(nodes[s], NamedNode(p), nodes[o]) for s, p, o in pair.patterns]
         classes = {o for _, p, o in pair.patterns if p == _TYPE}
         for node in (node for end, node in nodes.items() if end not in classes):
             for rival in map(NamedNode, rng.sample(properties, min(_RIVALS, len(properties)))):
-                triples.append((node, rival, BlankNode()) if rng.random() < 0.7 else (BlankNode(), rival, node))
+                triples.append(
+                    (node, rival, BlankNode()) if rng.random() < 0.7 else (BlankNode(), rival, node)
+                )
     snapshot = Snapshot.of(triples)
-    return snapshot, [Example(pair.question, steps) for pair in pairs if (steps := tuple(_steps(pair, snapshot)))]
+    return snapshot, [
+        Example(pair.question, steps) for pair in pairs if (steps := tuple(_steps(pair, snapshot)))
+    ]
 
 
 def _parsed(row: dict[str, Any]) -> Pair | None:
@@ -79,7 +87,13 @@ def _parsed(row: dict[str, Any]) -> Pair | None:
     head, _, body = query.rpartition("{")
     body, _, tail = body.partition("}")
     asked = re.findall(r"\?\w+", head)
-    if _PATTERN.sub("", body) or tail.strip(" }") or not asked or "." in head or re.search(r"SELECT (DISTINCT )?\?\w+ \?", head):
+    if (
+        _PATTERN.sub("", body)
+        or tail.strip(" }")
+        or not asked
+        or "." in head
+        or re.search(r"SELECT (DISTINCT )?\?\w+ \?", head)
+    ):
         return None
 
     def expanded(term: str) -> str:
@@ -88,15 +102,25 @@ def _parsed(row: dict[str, Any]) -> Pair | None:
         return _TYPE if iri.endswith(_TYPING) else iri
 
     patterns = tuple((expanded(s), expanded(p), expanded(o)) for s, p, o in _PATTERN.findall(body))
-    if not patterns or any(p != _TYPE and p not in row["labels"] for _, p, _ in patterns):
+    if (
+        not patterns
+        or "/prop/statement/" in row["sparql"]
+        or any(p != _TYPE and p not in row["labels"] for _, p, _ in patterns)
+    ):
         return None
-    labels = {iri: label for iri, label in row["labels"].items() if any(iri in pattern for pattern in patterns)}
-    return Pair(row["question"], patterns, asked[0], End.COUNT if "COUNT" in head.upper() else End.LIST, labels)
+    labels = {
+        iri: label for iri, label in row["labels"].items() if any(iri in pattern for pattern in patterns)
+    }
+    return Pair(
+        row["question"], patterns, asked[0], End.COUNT if "COUNT" in head.upper() else End.LIST, labels
+    )
 
 
 def _named(pair: Pair, usage: Counter[str]) -> Pair | None:
     """Where the source gives a thing no label, the question's one run of rare words is taken for it."""
-    nameless = {end for s, _, o in pair.patterns for end in (s, o) if end[0] != "?" and end not in pair.labels}
+    nameless = {
+        end for s, _, o in pair.patterns for end in (s, o) if end[0] != "?" and end not in pair.labels
+    }
     if not nameless:
         return pair
     words = [word for word in split(pair.question) if word.folded]
@@ -111,7 +135,7 @@ def _named(pair: Pair, usage: Counter[str]) -> Pair | None:
 
 
 def _steps(pair: Pair, snapshot: Snapshot) -> list[Step]:
-    """From a named thing to the answer, with the other named things as conditions. Empty if it is no such chain."""
+    """From one named thing to the answer, with the others as conditions. Empty if it is no such chain."""
 
     def term(iri: str) -> int:
         return snapshot.terms.find(NamedNode(iri)) or 0
@@ -135,4 +159,8 @@ def _steps(pair: Pair, snapshot: Snapshot) -> list[Step]:
         here, came_from, used = there, here, used + len(onward) + len(kinds)
     if used != len(pair.patterns) or here not in pair.labels:
         return []
-    return [Start(thing([term(here)], pair.labels[here])), *(s for steps in chain[::-1] for s in steps), pair.end]
+    return [
+        Start(thing([term(here)], pair.labels[here])),
+        *(s for steps in chain[::-1] for s in steps),
+        pair.end,
+    ]

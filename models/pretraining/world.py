@@ -1,4 +1,4 @@
-"""A model-written domain, filled with random facts and stored in one of the many ways that real graphs are."""
+"""A model-written domain, filled with random facts and stored in one of the ways that real graphs are."""
 
 import random
 import string
@@ -15,8 +15,8 @@ from kg.snapshot import Snapshot
 from kg.terms import Term, Triple
 from kg.text import FUNCTION_WORDS, folded_words
 from kg.vocabulary import OWL, RDF, RDFS
-from models.generator.phrasebook import Phrasebook, plural
 from models.generator.made_up import person_name, variation
+from models.generator.phrasebook import Phrasebook, plural
 
 DOMAINS = Path(__file__).parent / "domains"
 Domain = dict[str, Any]  # as domains/README.md lays out
@@ -36,6 +36,8 @@ class World:
         self.typed = rng.random() < 0.7
         self._lower_case = rng.random() < 0.2
         self._naming = rng.choices(["label", "property", "iri"], [60, 27, 13])[0]
+        self._prefixing = rng.choice([0.0, 0.0, 0.6])  # how often a value's name begins with its owner's
+        self._has_namesakes = self.typed and rng.random() < 0.4
         self._camel_case = rng.random() < 0.5
         self._triples: list[Triple] = []
         self._things: dict[str, list[NamedNode]] = {}
@@ -69,7 +71,10 @@ class World:
         kinds = self.domain["kinds"]
         book = Phrasebook(kinds={kind: kinds[key]["nouns"] for key in kinds if (kind := self.kind(key))})
         for key, link in self.domain["links"].items():
-            for hop, side, end in ((self.hop(schema, key), "", "to"), (self.hop(schema, f"^{key}"), "back_", "from")):
+            for hop, side, end in (
+                (self.hop(schema, key), "", "to"),
+                (self.hop(schema, f"^{key}"), "back_", "from"),
+            ):
                 book.hops[hop].nouns += link.get(f"{side}nouns", [])
                 book.hops[hop].verbs += link.get(f"{side}verbs", [])
                 book.hops[hop].targets += kinds[link[end]]["nouns"]
@@ -87,9 +92,13 @@ class World:
         self._classes[key] = self._iri(plural(noun) if rng.random() < 0.15 else noun, f"class/{key}/")
         if parent := kind.get("within"):
             self._things[key] = rng.sample(self._things[parent], max(2, len(self._things[parent]) // 2))
-            self._triples += [(self._classes[key], NamedNode(RDFS + "subClassOf"), self._classes[parent])] * self.typed
+            self._triples += [
+                (self._classes[key], NamedNode(RDFS + "subClassOf"), self._classes[parent])
+            ] * self.typed
         else:
-            self._things[key] = [self._add_thing(key, noun, i, name) for i, name in enumerate(self._names_of(kind))]
+            self._things[key] = [
+                self._add_thing(key, noun, i, name) for i, name in enumerate(self._names_of(kind))
+            ]
         self._triples += [(node, _TYPE, self._classes[key]) for node in self._things[key] if self.typed]
 
     def _names_of(self, kind: Domain) -> list[str]:
@@ -97,12 +106,20 @@ class World:
             return [person_name(self._rng) for _ in range(12)]
         if not (names := kind.get("names")):
             return [""] * 20
-        return list(dict.fromkeys([*names, *(variation(names, self._rng) for _ in range(3))]))
+        extra = [variation(names, self._rng) for _ in range(3)]
+        if self._has_namesakes and self._names:
+            # As a river, a town and a hotel may share a name, with or without the word "river".
+            taken = self._rng.sample(sorted(self._names.values()), min(4, len(self._names)))
+            nouns = [other["nouns"][0].title() for other in self.domain["kinds"].values()]
+            extra += [*taken[:3], f"{taken[-1]} {self._rng.choice(nouns)}"]
+        return list(dict.fromkeys([*names, *extra]))
 
     def _add_thing(self, key: str, noun: str, number: int, name: str) -> NamedNode:
         name = name.lower() if self._lower_case else name
         by_iri = name and self._naming == "iri"
-        node = NamedNode(f"{_BASE}{key}/" + (quote(name.replace(" ", "_"), safe="") if by_iri else f"id={number}"))
+        node = NamedNode(
+            f"{_BASE}{key}/" + (quote(name.replace(" ", "_"), safe="") if by_iri else f"id={number}")
+        )
         if name:
             self._names[node] = name
         if name and not by_iri:
@@ -118,7 +135,9 @@ class World:
             for target in rng.sample(targets, min(len(targets), rng.randint(1, 3) if link.get("many") else 1))
             if source != target and (i < 2 or rng.random() > _MISSING)
         ] or [(sources[0], targets[-1])]
-        way = rng.choices(["forward", "backward", "both"], [68, 22, 10])[0]
+        way = rng.choices(
+            ["forward", "backward", "both"], rng.choice([[75, 25, 0], [75, 25, 0], [30, 10, 60]])
+        )[0]
         if link.get("symmetric") or not link.get("back_labels"):
             way = "forward"
         ends = link["from"], link["to"]
@@ -145,11 +164,15 @@ class World:
         if "options" in value:
             return str(rng.choice(value["options"]))
         if "code" in value:
-            return "".join(rng.choice({"#": string.digits, "?": string.ascii_uppercase}.get(c, c)) for c in value["code"])
+            return "".join(
+                rng.choice({"#": string.digits, "?": string.ascii_uppercase}.get(c, c)) for c in value["code"]
+            )
         if "dates" in value:
             return f"{rng.randint(*value['dates']):04}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"
         low, high = value.get("years") or value["numbers"]
-        return f"{rng.uniform(low, high):.2f}" if isinstance(low + high, float) else str(rng.randint(low, high))
+        return (
+            f"{rng.uniform(low, high):.2f}" if isinstance(low + high, float) else str(rng.randint(low, high))
+        )
 
     def _add_decoys(self) -> None:
         """Things named by ordinary words of the questions, as keywords and titles often are."""
@@ -162,9 +185,14 @@ class World:
             name = self._rng.choice([word, word, word.title(), f"The {word.title()}"])
             self._triples += [(node, _LABEL, Literal(name)), (self._rng.choice(holders), predicate, node)]
 
-    def _property(self, key: str, labels: list[str], ends: tuple[str, str], backwards: bool = False) -> NamedNode:
-        """Properties that get the same label are one property, unless that would make them hard to tell apart."""
-        predicate = self._iri(self._rng.choice(labels), "")
+    def _property(
+        self, key: str, labels: list[str], ends: tuple[str, str], backwards: bool = False
+    ) -> NamedNode:
+        """Properties that get the same label are one, unless they could then not be told apart."""
+        label = self._rng.choice(labels)
+        if not ends[1] and self._rng.random() < self._prefixing:
+            label = f"{self.domain['kinds'][ends[0]]['nouns'][0]} {label.removeprefix('has ')}"
+        predicate = self._iri(label, "")
         uses = {(predicate, self._root(ends[0]))}
         if not self.typed or not self._taken.isdisjoint(uses):
             predicate = NamedNode(predicate.value.replace(_BASE, f"{_BASE}{key}/"))
@@ -174,7 +202,9 @@ class World:
 
     def _iri(self, label: str, folder: str) -> NamedNode:
         first, *rest = label.split()
-        local = first + "".join(word.title() for word in rest) if self._camel_case else "_".join(label.split())
+        local = (
+            first + "".join(word.title() for word in rest) if self._camel_case else "_".join(label.split())
+        )
         return NamedNode(_BASE + folder + quote(local, safe=""))
 
     def _root(self, key: str) -> str:

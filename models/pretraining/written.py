@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
@@ -23,6 +23,8 @@ from kg.readings.steps import (
     Keep,
     Linked,
     Measure,
+    Operand,
+    Operator,
     Or,
     Others,
     Path,
@@ -39,7 +41,13 @@ from models.pretraining.world import World
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _COMPARISON = re.compile(r"(\S+) (<=|>=|<|>|=) (\S+)")
-_TALLIES = {"count": Tally.COUNT, "sum": Tally.SUM, "avg": Tally.MEAN, "total": Tally.SUM, "average": Tally.MEAN}
+_TALLIES = {
+    "count": Tally.COUNT,
+    "sum": Tally.SUM,
+    "avg": Tally.MEAN,
+    "total": Tally.SUM,
+    "average": Tally.MEAN,
+}
 _ENDS = {"count": End.COUNT, "exists": End.EXISTS, "percent": End.PERCENT}
 _TRIES = 4  # to find things for which the answer is not empty
 
@@ -126,7 +134,7 @@ class _Filling:
             operand = self._operand(right)
             if isinstance(operand, Anchor) and operand.via is not None:
                 return Linked(self._path(left)[:-1], operand)
-            return Compare(self._measure(left), cast(Any, operator), operand)
+            return Compare(self._measure(left), cast(Operator, operator), operand)
         head, _, last = text.rpartition(" ")
         if head == "has":
             return Has(self._path(last))
@@ -140,7 +148,7 @@ class _Filling:
             return Compare(self._measure(f"{path}/{key}".lstrip("/")), "=", mention)
         return Linked(self._path(path), mention)
 
-    def _operand(self, text: str) -> Number | Average | Anchor | Measure:
+    def _operand(self, text: str) -> Operand:
         if text.startswith("{"):
             return self._fill(text)[0]
         if text == "avg":
@@ -189,7 +197,9 @@ class _Filling:
             return thing(holders, text, hop.predicate), said
         number = float(text[:4] if np.isfinite(schema.terms.dates(np.array([value]))[0]) else text)
         number = float(f"{number:.2g}") if number > 2100 and self._rng.random() < 0.7 else number
-        return amount(number), f"{number:,.12g}" if number > 9999 and self._rng.random() < 0.3 else f"{number:.12g}"
+        return amount(
+            number
+        ), f"{number:,.12g}" if number > 9999 and self._rng.random() < 0.3 else f"{number:.12g}"
 
     def _unused(self, choices: dict[int, str]) -> tuple[int, str]:
         used = {mention.text for mention, _ in self._filled.values() if isinstance(mention, Anchor)}

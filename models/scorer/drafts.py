@@ -8,7 +8,8 @@ from kg.readings.execute import State, advance
 from kg.readings.grammar import Menu
 from kg.readings.steps import Aggregate, End
 from kg.readings.tokens import Op, Token
-from models.scorer.features import Halves, Problem, state_traits
+from models.scorer.features import Halves, Problem
+from models.scorer.traits import state_traits
 
 
 @dataclass(frozen=True)
@@ -51,4 +52,6 @@ class Draft:
         if callable(then):
             return Draft(self.problem, tokens, self.state, then(), within_step=True)
         state = advance(grammar.schema.ontology, self.state, then)
-        return Draft(self.problem, tokens, state, None if isinstance(then, End | Aggregate) else grammar.menu(state))
+        return Draft(
+            self.problem, tokens, state, None if isinstance(then, End | Aggregate) else grammar.menu(state)
+        )

@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 import torch
 
 from models.scorer.lessons import Lesson, log_likelihoods
+from models.scorer.muon import Muon
 from models.scorer.network import Scorer
 
 _WARM_UP = 0.03  # of the time
+_COOL_DOWN = 0.7
 _POOL = 40  # batches that are sorted together, so that each holds lessons of like size
 
 
@@ -25,19 +27,26 @@ def fit(
     on_step: Callable[[float, float], None] = lambda share, loss: None,
 ) -> None:
     """Train until the time or the epochs run out, with the rate falling to zero by then."""
-    optimizer = torch.optim.AdamW(scorer.parameters(), rate, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
+    matrices = {
+        p for name, p in scorer.named_parameters() if "weight" in name and p.dim() == 2 and min(p.shape) >= 40
+    }
+    muon = Muon(matrices, weight_decay=0.05)
+    others = [p for p in scorer.parameters() if p not in matrices]
+    adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0, fused=True)
     started, seen = time.monotonic(), 0
     scorer.train()
     for batch in _batches(lessons, batch_size, rng):
         share = max((time.monotonic() - started) / max(seconds, 1e-9), seen / (epochs * len(lessons)))
         if share >= 1:
             break
-        optimizer.param_groups[0]["lr"] = rate * min(share / _WARM_UP + 0.01, 1 - share)
+        now = rate * min(share / _WARM_UP + 0.01, 1, (1 - share) / _COOL_DOWN)
+        adam.param_groups[0]["lr"] = now
         loss = -log_likelihoods(scorer, batch).mean()
-        optimizer.zero_grad()
+        scorer.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(scorer.parameters(), 2.0)
-        optimizer.step()
+        muon.step(now)
+        adam.step()
         seen += len(batch)
         on_step(share, loss.item())
     scorer.eval()

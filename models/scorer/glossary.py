@@ -73,7 +73,9 @@ class Glossary:
             kind, owner = self._kind_row(beyond), self._kind_row(origin := schema.beyond(back))
             traits[label_shape(schema.words(item))[0].value - 1 + len(Shape) * item.inverse] = 1
             few = origin.sample[:: len(origin.sample) // 32 + 1]
-            fan_out = sum(len(schema.snapshot.edges.follow(few, *arc)[0]) for arc in schema.ontology.arcs(item))
+            fan_out = sum(
+                len(schema.snapshot.edges.follow(few, *arc)[0]) for arc in schema.ontology.arcs(item)
+            )
             traits[-4:] = [
                 fan_out <= len(few),
                 item in beyond.hops,  # it can be followed again

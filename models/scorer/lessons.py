@@ -35,10 +35,14 @@ def replay(problem: Problem, tokens: Sequence[Token]) -> list[Draft]:
 
 def lesson_of(readings: Sequence[list[Draft]]) -> Lesson:
     problem = readings[0][0].problem
-    tokens = [np.array([problem.index[token] for token in drafts[-1].tokens], np.int16) for drafts in readings]
+    tokens = [
+        np.array([problem.index[token] for token in drafts[-1].tokens], np.int16) for drafts in readings
+    ]
     states = [np.array([draft.traits() for draft in drafts[:-1]], np.float16) for drafts in readings]
     support = [np.stack([draft.support() for draft in drafts[:-1]]) for drafts in readings]
-    return Lesson(problem.features, padded(tokens, -1).numpy(), padded(states).numpy(), padded(support).numpy())
+    return Lesson(
+        problem.features, padded(tokens, -1).numpy(), padded(states).numpy(), padded(support).numpy()
+    )
 
 
 def log_likelihoods(scorer: Scorer, lessons: Sequence[Lesson]) -> Tensor:

@@ -67,8 +67,12 @@ def search(
             break
         rows, columns, drafts = [k[0] for k in kept], [k[1] for k in kept], [k[2] for k in kept]
         scores, bonuses = totals[rows, columns], steered[rows, columns]
-        at = scorer.take(memory, Progress(*(part[:, rows] for part in at)), torch.tensor([columns], device=device))
-    return sorted((one for one in found if one.log_probability >= floor), key=lambda one: -one.log_probability)
+        at = scorer.take(
+            memory, Progress(*(part[:, rows] for part in at)), torch.tensor([columns], device=device)
+        )
+    return sorted(
+        (one for one in found if one.log_probability >= floor), key=lambda one: -one.log_probability
+    )
 
 
 def _bonuses(guide: Guide | None, drafts: list[Draft]) -> np.ndarray:

@@ -6,6 +6,7 @@ from math import inf
 from kg.readings.results import Cell, result_of
 from kg.readings.tokens import Op, Token
 from kg.schema import Schema
+from kg.terms import Ids
 from models.questions import answer_key
 from models.scorer.drafts import Draft
 from models.scorer.features import Problem
@@ -35,11 +36,24 @@ class Gold:
         recall = len(self._keys & frozenset().union(*names)) / len(self._keys)
         return 2 * precision * recall / (precision + recall) if precision else 0.0
 
+    def includes(self, cell: Cell) -> bool:
+        return not self._keys.isdisjoint(self._keys_of(cell))
+
+    def is_within(self, nodes: Ids) -> bool:
+        """Whether nearly all the right answers are among the nodes."""
+        found = self._keys.intersection(key for node in nodes.tolist() for key in self._keys_of(node))
+        return len(found) > 0.9 * len(self._keys)
+
     def accepts(self, draft: Draft) -> bool:
         return draft.state is not None and self._equals(result_of(self._schema.ontology, draft.state).answers)
 
     def bonuses(self, draft: Draft) -> dict[Token, float]:
-        barred = [Op.GIVE_UP, Op.DESCRIBE, Op.COLUMN, *([] if self._is_figure else [Op.TOTAL, Op.MEAN, Op.PERCENT])]
+        barred = [
+            Op.GIVE_UP,
+            Op.DESCRIBE,
+            Op.COLUMN,
+            *([] if self._is_figure else [Op.TOTAL, Op.MEAN, Op.PERCENT]),
+        ]
         bonuses: dict[Token, float] = dict.fromkeys(barred, -inf)
         if draft.state is not None and not draft.within_step:
             size = len(draft.state.nodes)
@@ -54,7 +68,7 @@ class Gold:
         return bonuses
 
     def _equals(self, answers: tuple[Cell, ...]) -> bool:
-        if len(answers) < len(self._keys) or any(self._keys.isdisjoint(self._keys_of(a)) for a in answers):
+        if len(answers) < len(self._keys) or not all(map(self.includes, answers)):
             return False
         return self.f1(answers) == 1
 

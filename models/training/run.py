@@ -14,23 +14,20 @@ from kg.errors import Busy, NotFound
 from kg.graph import Graph
 from models import answerer
 from models.bundle import Models, Trained
-from models.defaults import DEFAULT_EMBEDDER
 from models.pretraining.domain_lessons import general_lessons
 from models.questions import Labelled
-from models.reader import Reader
 from models.scorer.fitting import fit
 from models.scorer.lessons import Lesson
 from models.scorer.network import Scorer
 from models.training.checkpoint import Checkpoint, Saved
 from models.training.clock import Clock, Progress
 from models.training.teachers import SelfTeaching, Teacher, UsersQuestions
-from models.training.trial import answerer_example, score
-from models.weights import Manifest, save_weights
+from models.training.trial import calibrated_examples, score
 
 __all__ = ["Outcome", "Progress", "train"]
 
 _ROUNDS = 5
-_RATE = 5e-4
+_RATE = 1e-3
 # The share of the time by which each stage ends.
 _SCORER_ENDS, _CASES_END, _ANSWERER_ENDS, _COMPARISON_ENDS = 0.72, 0.76, 0.84, 0.97
 _MOST_CASES = 400
@@ -47,7 +44,11 @@ class Outcome:
 
 
 def train(
-    graph: Graph, models: Models, questions: list[Labelled] | None, minutes: float, report: Callable[[Progress], None]
+    graph: Graph,
+    models: Models,
+    questions: list[Labelled] | None,
+    minutes: float,
+    report: Callable[[Progress], None],
 ) -> Outcome:
     """With no questions, the graph teaches itself."""
     replacements = graph.replacements()
@@ -63,33 +64,35 @@ def train(
     with _only_training_of(graph):
         checkpoint, old = Checkpoint.of(graph.directory, questions, replacements), models.trained(graph)
         resumed = checkpoint.load()
-        start = resumed or Saved(deepcopy(old.scorer), 0.0, 0)
+        start = resumed or Saved(deepcopy(old.scorer), old.definitions, 0.0, 0)
         clock = Clock(minutes * 60, on_progress, min(start.seconds, minutes * 60 * _SCORER_ENDS))
-        reader, rng = models.reader(graph), random.Random(0)
+        reader, rng = models.reader(graph).defining(start.definitions), random.Random(0)
         teacher: Teacher = UsersQuestions(reader, questions, rng) if questions else SelfTeaching(reader, rng)
 
-        new = Trained(start.scorer.to(models.device), old.answerer.copy())
-        learnt = 0
-        for rounds, learnt in _scorer_rounds(new.scorer, teacher, reader, clock, start.rounds):  # noqa: B007
+        scorer = start.scorer.to(models.device)
+
+        def save(rounds: int) -> None:
             check_graph()
-            checkpoint.save(Saved(new.scorer, clock.spent, rounds))
-        _tune_answerer(new, teacher, reader, clock)
-        before, after = _compare(old, new, teacher, reader, clock)
+            checkpoint.save(Saved(scorer, teacher.reader.definitions, clock.spent, rounds))
+
+        learnt = _tune_scorer(scorer, teacher, clock, start.rounds, save)
+        new = Trained(scorer, old.answerer.copy(), teacher.reader.definitions)
+        _tune_answerer(new, teacher, clock)
+        before, after = _compare(old, new, teacher, clock)
 
         check_graph()
         if after > before:
-            notes = {"held_out_f1": after, "questions": learnt, "self_taught": not questions}
-            save_weights(graph.directory, "scorer", new.scorer.state_dict(), Manifest(DEFAULT_EMBEDDER, notes=notes))
-            manifest = Manifest(DEFAULT_EMBEDDER, models.llm.name, notes)
-            save_weights(graph.directory, "answerer", new.answerer.tensors(), manifest)
+            new.save(graph.directory, held_out_f1=after, questions=learnt)
         checkpoint.discard()
     return Outcome(after > before, before, after, learnt, clock.spent / 60, resumed is not None)
 
 
-def _scorer_rounds(scorer: Scorer, teacher: Teacher, reader: Reader, clock: Clock, done: int) -> Iterator[tuple[int, int]]:
-    """After each round, how many are done and how many lessons there are. A resumed run has at least one."""
+def _tune_scorer(
+    scorer: Scorer, teacher: Teacher, clock: Clock, done: int, save: Callable[[int], None]
+) -> int:
+    """The rounds after those `done`, and at least one. Returns how many questions were learnt from."""
     rng, general = random.Random(done), list[Lesson]()
-    worlds = general_lessons(reader.embedder, rng)
+    worlds = general_lessons(teacher.reader.embedder, rng)
     for number in range(min(done, _ROUNDS - 1), _ROUNDS):
         seconds = clock.left(_SCORER_ENDS) / (_ROUNDS - number)
         ends = clock.spent + seconds
@@ -100,20 +103,33 @@ def _scorer_rounds(scorer: Scorer, teacher: Teacher, reader: Reader, clock: Cloc
             if len(general) >= 3 * wanted:
                 break
         mixed = lessons + rng.sample(general, min(wanted, len(general)))
-        fit(scorer, mixed, ends - clock.spent, rng, rate=_RATE, epochs=teacher.epochs, on_step=clock.losses("scorer"))
-        yield number + 1, len(lessons)
+        fit(
+            scorer,
+            mixed,
+            ends - clock.spent,
+            rng,
+            rate=_RATE,
+            epochs=teacher.epochs,
+            on_step=clock.losses("scorer"),
+        )
+        save(number + 1)
+    return len(lessons)
 
 
-def _tune_answerer(new: Trained, teacher: Teacher, reader: Reader, clock: Clock) -> None:
-    questions = clock.within(clock.left(_CASES_END), "retrieving", islice(teacher.more_questions(), _MOST_CASES))
-    examples = [answerer_example(reader, new.scorer, labelled) for labelled in questions]
+def _tune_answerer(new: Trained, teacher: Teacher, clock: Clock) -> None:
+    questions = clock.within(
+        clock.left(_CASES_END), "retrieving", islice(teacher.more_questions(), _MOST_CASES)
+    )
+    examples = calibrated_examples(new.scorer, ((teacher.reader, labelled) for labelled in questions))
     steps = len(examples) // 8 + 1
     answerer.fit(new.answerer, examples, clock.left(_ANSWERER_ENDS), clock.losses("GNN and LoRA"), steps)
 
 
-def _compare(old: Trained, new: Trained, teacher: Teacher, reader: Reader, clock: Clock) -> tuple[float, float]:
+def _compare(old: Trained, new: Trained, teacher: Teacher, clock: Clock) -> tuple[float, float]:
     questions = clock.within(clock.left(_COMPARISON_ENDS), "comparing", teacher.held_out)
-    scores = [(score(reader, old, labelled), score(reader, new, labelled)) for labelled in questions]
+    scores = [
+        (score(teacher.reader, old, labelled), score(teacher.reader, new, labelled)) for labelled in questions
+    ]
     return fmean(before for before, _ in scores), fmean(after for _, after in scores)
 
 

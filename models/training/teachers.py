@@ -10,6 +10,7 @@ from kg.errors import BadInput
 from kg.readings.execute import run
 from kg.readings.results import result_of
 from kg.readings.steps import End
+from kg.text import folded_words
 from models.generator.examples import Example, lessons_from
 from models.generator.phrasebook import Phrasebook
 from models.generator.questions import generate
@@ -20,6 +21,7 @@ from models.scorer.features import Problem
 from models.scorer.lessons import Lesson
 from models.scorer.network import Scorer
 from models.training.clock import Clock
+from models.training.defining import find_definitions
 from models.training.gold import Gold, lesson_for
 
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.08, 200
@@ -31,6 +33,7 @@ class Teacher(Protocol):
     held_out: list[Labelled]
     rehearsal: float  # lessons in general wording to mix in, for each of its own
     epochs: float  # in each round
+    reader: Reader  # with the words that it has come to define
 
     def lessons(self, scorer: Scorer, clock: Clock, seconds: float) -> list[Lesson]:
         """All that it has, after working on more for this long."""
@@ -40,7 +43,7 @@ class Teacher(Protocol):
 
 
 class UsersQuestions:
-    """Hard EM: each round, the scorer picks its likeliest readings among those that give the right answers."""
+    """Hard EM: each round, the scorer picks the likeliest readings that give the right answers."""
 
     rehearsal, epochs = 0.3, 6.0
 
@@ -54,15 +57,18 @@ class UsersQuestions:
         rng.shuffle(distinct)
         held = min(max(1, round(len(distinct) * _HELD_OUT_SHARE)), _MOST_HELD_OUT)
         self.held_out, self._queue = distinct[:held], distinct[held:]
-        self._reader = reader
+        self.reader = reader
         self._lessons: dict[str, Lesson] = {}
         self._problem = cache(self._pose)
+        self._rounds = 0
 
     def lessons(self, scorer: Scorer, clock: Clock, seconds: float) -> list[Lesson]:
-        done = 0
+        if (rounds := self._rounds) == 1:  # once the scorer has learnt the plain wording
+            self._define(scorer, clock, seconds / 2)
+            seconds /= 2
+        self._rounds, done = rounds + 1, 0
         for labelled in clock.within(seconds, "finding readings", self._queue):
-            gold = Gold(self._reader.schema, labelled.answers)
-            if lesson := lesson_for(scorer, self._problem(labelled.question), gold):
+            if lesson := lesson_for(scorer, *self._posed(labelled)):
                 self._lessons[labelled.question] = lesson
             done += 1
         self._queue = self._queue[done:] + self._queue[:done]
@@ -71,15 +77,31 @@ class UsersQuestions:
     def more_questions(self) -> Iterator[Labelled]:
         return iter(self._queue)
 
+    def _define(self, scorer: Scorer, clock: Clock, seconds: float) -> None:
+        known = {definition[:2] for definition in self.reader.definitions}
+        found = find_definitions(
+            scorer, map(self._posed, clock.within(seconds, "defining words", self._queue))
+        )
+        if new := [definition for definition in found if definition[:2] not in known]:
+            self.reader = self.reader.defining([*self.reader.definitions, *new])
+            self._problem.cache_clear()
+            words = {definition.word for definition in new}
+            self._lessons = {
+                q: lesson for q, lesson in self._lessons.items() if words.isdisjoint(folded_words(q))
+            }
+
+    def _posed(self, labelled: Labelled) -> tuple[Problem, Gold]:
+        return self._problem(labelled.question), Gold(self.reader.schema, labelled.answers)
+
     def _pose(self, question: str) -> Problem:
-        return self._reader.pose(self._reader.link(question))
+        return self.reader.pose(self.reader.link(question))
 
 
 class SelfTeaching:
     rehearsal, epochs = 1.5, 1.0
 
     def __init__(self, reader: Reader, rng: random.Random) -> None:
-        self._reader, self._rng = reader, rng
+        self.reader, self._rng = reader, rng
         self._examples = generate(reader.schema, Phrasebook.from_labels(reader.schema), rng)
         self._lessons: list[Lesson] = []
         self.held_out = list(islice(self.more_questions(), _MOST_HELD_OUT // 2))
@@ -89,13 +111,15 @@ class SelfTeaching:
     def lessons(self, scorer: Scorer, clock: Clock, seconds: float) -> list[Lesson]:
         batches = islice(iter(self._next_examples, []), _MOST_IN_A_ROUND)
         for examples in clock.within(seconds, "writing questions", batches):
-            self._lessons += lessons_from(self._reader, examples + spoilt(examples, self._reader.schema, self._rng))
+            self._lessons += lessons_from(
+                self.reader, examples + spoilt(examples, self.reader.schema, self._rng)
+            )
         return self._lessons
 
     def more_questions(self) -> Iterator[Labelled]:
         for example in self._examples:
             if example.reading[-1] is not End.DESCRIBE:
-                yield labelled(self._reader, example)
+                yield labelled(self.reader, example)
 
     def _next_examples(self) -> list[Example]:
         return list(islice(self._examples, _AT_ONCE))
