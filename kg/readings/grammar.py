@@ -244,7 +244,7 @@ class _Place:
 
     def _paths(self, sorts: set[Sort]) -> dict[Path, float]:
         """The paths of one or two hops that end in these sorts of node."""
-        schema, paths = self._schema, {}
+        schema, paths = self._schema, dict[Path, float]()
         for first, support in self._hops.items():
             middle = schema.beyond(first)
             found: list[Path] = [(first,)]

@@ -18,6 +18,7 @@ from kg.readings.steps import (
     Keep,
     Linked,
     Measure,
+    Operator,
     Others,
     Start,
     Step,
@@ -30,6 +31,7 @@ from models.generator.phrasebook import Phrasebook, plural, plural_verb
 
 MISSING = "\0"  # stands for a word that the phrasebook lacks, and rules out any wording that has it
 _VAGUE_NOUNS = ("thing", "one", "item", "entry", "work", "person", "title", "place")
+_OPERATORS: tuple[Operator, ...] = (">", ">", "<", "<", ">=", "<=", "=")
 _COMPARISONS = {
     ">": ("over", "above", "more than", "greater than", "higher than", "exceeding"),
     "<": ("under", "below", "less than", "lower than", "smaller than"),
@@ -219,7 +221,7 @@ class PhraseMaker:
 
     def _compared(self, phrase: Phrase, negated: bool) -> tuple[Step, str]:
         hop = self.hop_from(phrase, Sort.NUMBER)
-        words, operator = self.book.hops[hop], self.rng.choice([">", ">", "<", "<", ">=", "<=", "="])
+        words, operator = self.book.hops[hop], self.rng.choice(_OPERATORS)
         ends = self.schema.ontology.reach(phrase.state.nodes, hop)
         value = self._one_of([v for v in self.schema.terms.numbers(ends).tolist() if np.isfinite(v)])
         operand: Number | Average = amount(round(value, 2))
@@ -239,8 +241,8 @@ class PhraseMaker:
             negated = self.rng.random() < 0.7
             predicate = plural_verb(self._relating(hop, "no" if negated else self.pick("any", "some")))
             return Keep(Has((hop,)), negated), predicate
-        operator, count = self.rng.choice([">", ">=", "<", "="]), self.rng.randint(2, 4)
-        sign = {">": "more than", ">=": "at least", "<": "fewer than", "=": "exactly"}[operator]
+        operator, count = self.rng.choice(_OPERATORS), self.rng.randint(2, 4)
+        sign = {">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most", "=": "exactly"}[operator]
         said = self.pick(str(count), ("two", "three", "four")[count - 2])
         step = Keep(Compare(Measure((hop,), Tally.COUNT), operator, amount(count)))
         return step, plural_verb(self._relating(hop, f"{sign} {said}"))

@@ -28,12 +28,6 @@ class Embedder:
         return self.vectors(texts)
 
 
-@pytest.fixture
-def catalog(tmp_path):
-    with Catalog(tmp_path) as opened:
-        yield opened
-
-
 def doc(text):
     return read_body(text.encode())
 

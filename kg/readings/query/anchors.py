@@ -107,9 +107,9 @@ class Anchors:
         pattern = pattern or [triple(thing, self._symbols.variable("any"), self._symbols.variable("any"))]
         for rival in matches[~among(matches, wanted)][:_MOST_RIVALS].tolist():
             lacking = (f for f in self._features(rival) if node not in self._holders(f))
-            if rival in matches and (feature := next(lacking, None)):
-                matches = matches[~among(matches, self._holders(feature))]
-                pattern.append(keep(exists([self._edge(thing, feature)]), negated=True))
+            if rival in matches and (mark := next(lacking, None)):
+                matches = matches[~among(matches, self._holders(mark))]
+                pattern.append(keep(exists([self._edge(thing, mark)]), negated=True))
         return [*pattern, f"FILTER(isBlank({thing}))"], matches
 
     @cached_property

@@ -112,7 +112,8 @@ class Sets:
         pattern = self.after(before, thing)
         if not (first.negated or alternatives) and (required := self._pattern(first.condition, thing)):
             return pattern + required
-        tests = [self._test(before, step.condition, thing) for step in (first, *alternatives)]
+        conditions = [first.condition, *(step.condition for step in alternatives)]
+        tests = [self._test(before, condition, thing) for condition in conditions]
         pattern += [join for test in tests for join in test.joins]
         if not alternatives:
             return [*pattern, keep(tests[0].expression, first.negated)]
