@@ -9,9 +9,12 @@ from app.settings import PREFIX, Settings
 from kg.errors import BadInput
 from models.questions import PlainTriple
 
+DEFAULT_LIMIT = 10_000
 MAX_ANSWERS = 100_000
 MAX_TURNS = 20
 MAX_CHOICES = 20
+
+WantedReading = Annotated[str | None, Field(description="One of a reply's `alternatives`, to answer by it.")]
 
 
 class InvalidQuestion(BadInput):
@@ -21,7 +24,8 @@ class InvalidQuestion(BadInput):
 class Query(BaseModel):
     question: str = Field(description="In plain English.", examples=["Which lighthouse is the tallest?"])
     history: list[Turn] = Field([], max_length=MAX_TURNS, description="Earlier turns, oldest first.")
-    limit: int = Field(10_000, ge=1, le=MAX_ANSWERS, description="The most answers to return.")
+    limit: int = Field(DEFAULT_LIMIT, ge=1, le=MAX_ANSWERS, description="The most answers to return.")
+    reading: WantedReading = None
 
 
 class InlineQuery(BaseModel, allow_inf_nan=False):
@@ -30,6 +34,7 @@ class InlineQuery(BaseModel, allow_inf_nan=False):
     choices: list[Annotated[str, StringConstraints(min_length=1, max_length=500)]] = Field(
         [], max_length=MAX_CHOICES, description="If given, the answer is one of these."
     )
+    reading: WantedReading = None
 
 
 def check_question(question: str, settings: Settings) -> None:

@@ -36,6 +36,13 @@ class Turn(BaseModel):
     )
 
 
+class Alternative(BaseModel):
+    """Another way to read the question. Send its text as `reading` to be answered by it."""
+
+    reading: str
+    confidence: float
+
+
 class Reply(BaseModel):
     status: Literal["answered", "empty", "abstained"]
     answer: str = Field(description="The answer as text, or why there is none.")
@@ -46,6 +53,7 @@ class Reply(BaseModel):
     rows: list[list[Node | None]] | None = None
     confidence: float = 0.0
     reading: str | None = Field(default=None, description="How the question was read, in words.")
+    alternatives: list[Alternative] = Field(default=[], description="The other readings, likeliest first.")
     evidence: list[Evidence] = []
     sparql: str | None = None
     suggestions: list[Node] = Field(default=[], description="Near names, when a name was not found.")

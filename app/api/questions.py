@@ -34,7 +34,7 @@ async def query(name: ReadableName, body: Query, service: Served, queues: Queued
     def answer(models: "Models") -> Reply:
         from app.pipeline import ask
 
-        return ask(models, service.catalog.graph(name), body.question, body.history, body.limit)
+        return ask(models, service.catalog.graph(name), body.question, body.history, body.limit, body.reading)
 
     return await _in_turn(answer, service, queues)
 
@@ -52,7 +52,7 @@ async def query_inline(body: InlineQuery, _: Caller, service: Served, queues: Qu
     def answer(models: "Models") -> Reply:
         from app.pipeline import ask_inline
 
-        return ask_inline(models, body.question, triples, body.choices)
+        return ask_inline(models, body.question, triples, body.choices, body.reading)
 
     return await _in_turn(answer, service, queues)
 
