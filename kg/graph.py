@@ -15,6 +15,7 @@ from kg.rdf.write import write
 from kg.snapshot import Snapshot
 from kg.store.changes import changes_since
 from kg.store.database import Connection, Database
+from kg.store.feedback import Feedback, delete_feedback, read_feedback, save_feedback
 from kg.store.graphs import GraphRecord, find_graph, read_quads, read_triples
 from kg.store.terms import read_terms
 from kg.terms import Ids, Terms
@@ -58,6 +59,19 @@ class Graph:
                 self._read_new_terms(connection, record)
             quads = read_quads(connection, record)
         return write(self._snapshot.terms, quads, format)
+
+    def feedback(self) -> list[Feedback]:
+        with self._database.reading() as connection:
+            return read_feedback(connection, self._record(connection))
+
+    def give_feedback(self, feedback: Feedback) -> None:
+        """It takes the place of any on the same question."""
+        with self._database.writing() as connection:
+            save_feedback(connection, self._record(connection), feedback)
+
+    def withdraw_feedback(self, id: str) -> None:
+        with self._database.writing() as connection:
+            delete_feedback(connection, self._record(connection), id)
 
     def pending_embeddings(self, embedder: Embeds) -> int:
         return self._index(embedder).pending()

@@ -14,7 +14,7 @@ import numpy.typing as npt
 from filelock import FileLock
 
 from kg.errors import Busy, StorageFailure, StorageFull
-from kg.store.schema import FORMAT_VERSION, SCRATCH_TABLES, TABLES
+from kg.store.schema import FORMAT_VERSION, MIGRATIONS, SCRATCH_TABLES, TABLES
 from kg.terms import Ids
 
 FILENAME = "graphask.sqlite"
@@ -43,8 +43,10 @@ class Database:
         with storage_errors(directory):
             directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            if not self._has_format():
+            if not (version := self._format()):
                 self._create()
+            elif version < FORMAT_VERSION:
+                self._migrate()
         except BaseException:
             self.close()
             raise
@@ -104,11 +106,12 @@ class Database:
             connection.execute(table.format_map(_DIALECT))
         return connection
 
-    def _has_format(self) -> bool:
+    def _format(self) -> int:
+        """0 for an empty database."""
         with self.reading() as connection:
             tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
             if not tables:
-                return False
+                return 0
             if "store_format" not in tables:
                 raise StorageFailure(f"{self._path} is not a graphask database. It was left as it is.")
             (version,) = connection.execute("SELECT version FROM store_format").fetchone()
@@ -117,12 +120,12 @@ class Database:
                 f"{self._path.parent} is in format {version}, and this release reads up to format "
                 f"{FORMAT_VERSION}. Upgrade graphask. The directory was left as it is."
             )
-        return True
+        return int(version)
 
     def _create(self) -> None:
         # SQLite does not wait its turn to change the journal mode, so two first starts have to.
         with storage_errors(self._path.parent), FileLock(f"{self._path}-lock"):
-            if self._has_format():
+            if self._format():
                 return
             with self._connection() as connection:
                 connection.execute("PRAGMA journal_mode = WAL")
@@ -130,6 +133,15 @@ class Database:
                 for table in TABLES:
                     connection.execute(table.format_map(_DIALECT))
                 connection.execute("INSERT INTO store_format VALUES (?)", [FORMAT_VERSION])
+
+    def _migrate(self) -> None:
+        with self.writing() as connection:
+            # Read again, since another process may have gone first.
+            (version,) = connection.execute("SELECT version FROM store_format").fetchone()
+            for old in range(version, FORMAT_VERSION):
+                for statement in MIGRATIONS[old]:
+                    connection.execute(statement.format_map(_DIALECT))
+                connection.execute("UPDATE store_format SET version = ?", [old + 1])
 
 
 @contextmanager

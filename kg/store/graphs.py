@@ -56,7 +56,7 @@ def find_or_create_graph(connection: Connection, name: str) -> GraphRecord:
 
 
 def delete_graph(connection: Connection, graph: GraphRecord) -> None:
-    for table in ("statements", "sources", "terms", "changes"):
+    for table in ("statements", "sources", "terms", "changes", "feedback"):
         connection.execute(f"DELETE FROM {table} WHERE graph = ?", [graph.id])
     connection.execute("DELETE FROM graphs WHERE id = ?", [graph.id])
 

@@ -1,6 +1,18 @@
 """The stored format. A change to it takes a new FORMAT_VERSION and a migration from every earlier one."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+_FEEDBACK = """CREATE TABLE feedback (
+        graph INTEGER NOT NULL,
+        id TEXT NOT NULL,          -- a digest of the question
+        question TEXT NOT NULL,
+        answers TEXT NOT NULL,     -- a JSON list
+        correct BOOLEAN NOT NULL,
+        PRIMARY KEY (graph, id)
+    )"""
+
+# What takes a directory in each earlier format to the next.
+MIGRATIONS = {1: (_FEEDBACK,)}
 
 # {bytes} and {clustered} are all that a database has to fill in its own way.
 TABLES = (
@@ -53,6 +65,7 @@ TABLES = (
         vector {bytes} NOT NULL,   -- little-endian 16-bit floats
         PRIMARY KEY (model, digest)
     )""",
+    _FEEDBACK,
 )
 
 # Each connection's own, so that a write is a few statements over sets. Not part of the format.

@@ -21,6 +21,7 @@ from models.scorer.lessons import Lesson
 from models.scorer.network import Scorer
 from models.training.checkpoint import Checkpoint, Saved
 from models.training.clock import Clock, Progress
+from models.training.corrections import Corrections, is_better
 from models.training.teachers import SelfTeaching, Teacher, UsersQuestions
 from models.training.trial import calibrated_examples, score
 
@@ -50,7 +51,7 @@ def train(
     minutes: float,
     report: Callable[[Progress], None],
 ) -> Outcome:
-    """With no questions, the graph teaches itself."""
+    """With no questions, the graph teaches itself. Either way it also learns from its users' feedback."""
     replacements = graph.replacements()
 
     def check_graph() -> None:
@@ -67,6 +68,8 @@ def train(
         start = resumed or Saved(deepcopy(old.scorer), old.definitions, 0.0, 0)
         clock = Clock(minutes * 60, on_progress, min(start.seconds, minutes * 60 * _SCORER_ENDS))
         reader, rng = models.reader(graph).defining(start.definitions), random.Random(0)
+        corrections = Corrections(graph.feedback())
+        questions = corrections.not_overruled(questions or ())
         teacher: Teacher = UsersQuestions(reader, questions, rng) if questions else SelfTeaching(reader, rng)
 
         scorer = start.scorer.to(models.device)
@@ -75,20 +78,26 @@ def train(
             check_graph()
             checkpoint.save(Saved(scorer, teacher.reader.definitions, clock.spent, rounds))
 
-        learnt = _tune_scorer(scorer, teacher, clock, start.rounds, save)
+        learnt = _tune_scorer(scorer, teacher, corrections, clock, start.rounds, save)
         new = Trained(scorer, old.answerer.copy(), teacher.reader.definitions)
         _tune_answerer(new, teacher, clock)
+        gain = corrections.gain(teacher.reader, old, new, clock, clock.left(_COMPARISON_ENDS) / 3)
         before, after = _compare(old, new, teacher, clock)
 
         check_graph()
-        if after > before:
+        if kept := is_better(before, after, gain):
             new.save(graph.directory, held_out_f1=after, questions=learnt)
         checkpoint.discard()
-    return Outcome(after > before, before, after, learnt, clock.spent / 60, resumed is not None)
+    return Outcome(kept, before, after, learnt, clock.spent / 60, resumed is not None)
 
 
 def _tune_scorer(
-    scorer: Scorer, teacher: Teacher, clock: Clock, done: int, save: Callable[[int], None]
+    scorer: Scorer,
+    teacher: Teacher,
+    corrections: Corrections,
+    clock: Clock,
+    done: int,
+    save: Callable[[int], None],
 ) -> int:
     """The rounds after those `done`, and at least one. Returns how many questions were learnt from."""
     rng, general = random.Random(done), list[Lesson]()
@@ -103,6 +112,7 @@ def _tune_scorer(
             if len(general) >= 3 * wanted:
                 break
         mixed = lessons + rng.sample(general, min(wanted, len(general)))
+        mixed += corrections.lessons(teacher.reader, scorer, clock, 0.1 * seconds, beside=len(mixed))
         fit(
             scorer,
             mixed,
@@ -113,7 +123,7 @@ def _tune_scorer(
             on_step=clock.losses("scorer"),
         )
         save(number + 1)
-    return len(lessons)
+    return len(lessons) + len(corrections)
 
 
 def _tune_answerer(new: Trained, teacher: Teacher, clock: Clock) -> None:

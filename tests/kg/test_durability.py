@@ -135,7 +135,7 @@ def test_a_full_database_gives_a_clear_error_and_loses_nothing(tmp_path, monkeyp
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ("UPDATE store_format SET version = 2", "format 2.*Upgrade"),
+        ("UPDATE store_format SET version = 99", "format 99.*Upgrade"),
         ("DROP TABLE store_format", "not a graphask"),
     ],
 )
@@ -176,16 +176,18 @@ def test_a_backup_taken_during_writes_opens_with_its_embeddings_and_weights(tmp_
         assert (graph.directory / "weights").read_text() == "learned"
 
 
-def test_format_1_still_opens_and_knows_its_terms(tmp_path):
-    """format_1.sql is a dump of a real data directory. Never regenerate it; add one for each new format."""
+@pytest.mark.parametrize("dump", ["format_1.sql", "format_2.sql"])
+def test_every_format_still_opens_and_knows_its_terms(tmp_path, dump):
+    """Each is a dump of a real data directory. Never regenerate one; add one for each new format."""
     samples = Path(__file__).parent
     with closing(sqlite3.connect(tmp_path / database.FILENAME)) as connection:
-        connection.executescript((samples / "format_1.sql").read_text("utf-8"))
+        connection.executescript((samples / dump).read_text("utf-8"))
     with Catalog(tmp_path) as catalog:
         graph = catalog.graph("g")
         assert (len(graph.snapshot().edges), graph.pending_embeddings(Ones())) == (6, 0)
         again = read_body((samples / "format_1.trig").read_bytes(), source="sample")
         assert catalog.add("g", again) == (0, 0, 6)
+        assert len(graph.feedback()) == (dump != "format_1.sql")
 
 
 if __name__ == "__main__":
