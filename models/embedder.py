@@ -8,6 +8,8 @@ import numpy.typing as npt
 import torch
 from sentence_transformers import SentenceTransformer
 
+from models.precision import fast_dtype
+
 Vectors = npt.NDArray[np.float32]
 
 _CACHED_TEXTS = 200_000
@@ -17,7 +19,7 @@ _LONGEST_TEXT = 128  # word pieces
 class Embedder:
     def __init__(self, name: str, device: torch.device) -> None:
         self.name = name
-        self._model = SentenceTransformer(name, device=str(device)).eval()
+        self._model = SentenceTransformer(name, device=str(device)).to(fast_dtype(device)).eval()
         self._model.max_seq_length = min(self._model.max_seq_length or _LONGEST_TEXT, _LONGEST_TEXT)
         self._vocabulary = frozenset(self._model.tokenizer.get_vocab())
         self._cache: dict[str, Vectors] = {}
@@ -27,10 +29,8 @@ class Embedder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text."""
         with self._lock:
-            vectors = self._model.encode(
-                list(texts), batch_size=32, normalize_embeddings=True, show_progress_bar=False
-            )
-        return np.asarray(vectors, dtype=np.float32)
+            vectors = self._model.encode(list(texts), batch_size=64, show_progress_bar=False)
+        return torch.nn.functional.normalize(torch.tensor(vectors).float(), dim=-1).numpy()
 
     def embed_cached(self, texts: Sequence[str]) -> Vectors:
         """As `embed`, for texts that come up again and again."""

@@ -13,6 +13,8 @@ from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.pytorch_utils import Conv1D
 
+from models.precision import fast_dtype
+
 ANSWER_CUE = "\nAnswer:"
 _ADAPTED_SHARE = 1 / 3  # of the layers, from the top
 
@@ -22,7 +24,7 @@ class LanguageModel:
 
     def __init__(self, name: str, device: torch.device) -> None:
         self.name, self.device = name, device
-        dtype = torch.bfloat16 if device.type == "cuda" else torch.float32
+        dtype = fast_dtype(device)
         self.model: Any = AutoModelForCausalLM.from_pretrained(name, dtype=dtype, use_safetensors=True)
         self.model.to(device).eval().requires_grad_(False)
         # With special tokens split, "<|im_end|>" in a question or a name is spelt out like any other text.

@@ -5,7 +5,9 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from models.precision import fast_dtype
 from models.scorer.lessons import Lesson, log_likelihoods
 from models.scorer.muon import Muon
 from models.scorer.network import Scorer
@@ -41,7 +43,7 @@ def fit(
             break
         now = rate * min(share / _WARM_UP + 0.01, 1, (1 - share) / _COOL_DOWN)
         adam.param_groups[0]["lr"] = now
-        loss = -log_likelihoods(scorer, batch).mean()
+        loss = _loss(scorer, batch)
         scorer.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(scorer.parameters(), 2.0)
@@ -50,6 +52,14 @@ def fit(
         seen += len(batch)
         on_step(share, loss.item())
     scorer.eval()
+
+
+def _loss(scorer: Scorer, batch: list[Lesson]) -> torch.Tensor:
+    device = scorer.operators.device
+    dtype = fast_dtype(device)
+    # Over so few words, plain attention is quicker than the fused kernels.
+    with torch.autocast(device.type, torch.bfloat16, dtype == torch.bfloat16), sdpa_kernel(SDPBackend.MATH):
+        return -log_likelihoods(scorer, batch).mean()
 
 
 def _batches(lessons: Sequence[Lesson], size: int, rng: random.Random) -> Iterator[list[Lesson]]:

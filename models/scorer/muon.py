@@ -1,12 +1,14 @@
 """Muon (Jordan et al., 2024): momentum, made orthogonal.
 
-PyTorch's own works in bfloat16, which few CPUs do quickly.
+PyTorch's own always works in bfloat16, which few CPUs do quickly.
 """
 
 from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
+
+from models.precision import fast_dtype
 
 _MOMENTUM = 0.9
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
@@ -24,7 +26,7 @@ class Muon:
         for matrix, momentum in self._momenta.items():
             assert matrix.grad is not None
             momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-            update = _orthogonal(matrix.grad.lerp(momentum, _MOMENTUM))
+            update = _orthogonal(matrix.grad.lerp(momentum, _MOMENTUM).to(fast_dtype(matrix.device)))
             matrix.mul_(1 - rate * self._weight_decay).sub_(
                 update, alpha=rate * 0.2 * max(matrix.shape) ** 0.5
             )
