@@ -1,5 +1,7 @@
 """Choosing the format of an export, by a file's ending or by an Accept header."""
 
+from collections.abc import Sequence
+
 from pyoxigraph import RdfFormat
 
 from kg.errors import UnsupportedFormat
@@ -20,14 +22,19 @@ def format_for_ending(ending: str) -> Format:
 
 
 def negotiate(accept: str) -> Format | None:
-    """The format that the header ranks highest, where the most specific range decides (RFC 9110)."""
+    best = preferred(accept, [format.value for format in (DEFAULT_FORMAT, *RDF_SYNTAXES)])
+    return Format(best) if best else None
+
+
+def preferred(accept: str, media_types: Sequence[str]) -> str | None:
+    """The first that the header ranks highest, where the most specific range decides (RFC 9110)."""
     weights = dict(map(_weighted_range, (accept or "*/*").lower().split(",")))
 
-    def rank(format: Format) -> tuple[float, int]:
-        ranges = (format.value, format.value.split("/")[0] + "/*", "*/*")
+    def rank(media_type: str) -> tuple[float, int]:
+        ranges = (media_type, media_type.split("/")[0] + "/*", "*/*")
         return next(((weights[r], -vagueness) for vagueness, r in enumerate(ranges) if r in weights), (0, 0))
 
-    best = max((DEFAULT_FORMAT, *RDF_SYNTAXES), key=rank)
+    best = max(media_types, key=rank)
     return best if rank(best)[0] > 0 else None
 
 

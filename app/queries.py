@@ -11,6 +11,7 @@ from models.questions import PlainTriple
 
 DEFAULT_LIMIT = 10_000
 MAX_ANSWERS = 100_000
+MAX_BATCH = 100
 MAX_TURNS = 20
 MAX_CHOICES = 20
 
@@ -21,11 +22,22 @@ class InvalidQuestion(BadInput):
     """A well-formed request that cannot be taken as it is."""
 
 
-class Query(BaseModel):
+class Question(BaseModel):
     question: str = Field(description="In plain English.", examples=["Which lighthouse is the tallest?"])
-    history: list[Turn] = Field([], max_length=MAX_TURNS, description="Earlier turns, oldest first.")
-    limit: int = Field(DEFAULT_LIMIT, ge=1, le=MAX_ANSWERS, description="The most answers to return.")
+    history: list[Turn] = Field(default=[], max_length=MAX_TURNS, description="Earlier turns, oldest first.")
+
+    def texts(self) -> list[str]:
+        return [self.question, *(turn.question for turn in self.history)]
+
+
+class Query(Question):
+    limit: int = Field(default=DEFAULT_LIMIT, ge=1, le=MAX_ANSWERS, description="The most answers to return.")
     reading: WantedReading = None
+
+
+class Batch(BaseModel):
+    questions: list[str] = Field(min_length=1, max_length=MAX_BATCH)
+    limit: int = Field(default=1000, ge=1, le=DEFAULT_LIMIT, description="The most answers to each.")
 
 
 class InlineQuery(BaseModel, allow_inf_nan=False):

@@ -60,3 +60,10 @@ class Reply(BaseModel):
     graph_tokens: bool = Field(default=False, description="Whether the LLM read the GNN's graph tokens.")
     lora: bool = Field(default=False, description="Whether the LLM ran with a LoRA adapter.")
     timings_ms: dict[str, float] = {}
+
+
+class Subgraph(BaseModel):
+    triples: list[Evidence] = Field(description="Connected, and the most relevant first.")
+    reading: str | None = Field(description="The likeliest reading of the question, in words.")
+    confidence: float = Field(description="In that reading, before the LLM has had its say.")
+    timings_ms: dict[str, float]

@@ -10,7 +10,7 @@ from app.loading import load_models
 from app.settings import Settings
 from app.trainings import Trainings
 from kg.catalog import Catalog, Embeds, Written
-from kg.errors import Busy, NotFound
+from kg.errors import Busy, GraphaskError, NotFound
 from kg.rdf.document import Document
 from kg.vectors import Vectors
 
@@ -41,6 +41,7 @@ class Service:
         self.trainings = Trainings(settings)
         self.files_are_in = True
         self.models: Models | None = None
+        self.failure: GraphaskError | None = None  # why the models will never come
         self._stopping = Event()
 
     @property
@@ -64,7 +65,11 @@ class Service:
         log.info(
             "Loading %s and %s; the first start downloads them.", self.settings.embedder, self.settings.llm
         )
-        models = load_models(self.settings)
+        try:
+            models = load_models(self.settings)
+        except GraphaskError as error:
+            self.failure = error
+            raise
         self._embed_a_batch_of_each_graph(models)  # so that a small graph is whole for the first question
         self.models = models
 

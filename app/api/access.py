@@ -70,13 +70,13 @@ async def _grant(
 Caller = Annotated[Grant, Depends(_grant)]
 
 
-async def _readable(graph: str, caller: Caller) -> str:
+async def readable(graph: str, caller: Caller) -> str:
     if not caller.covers(graph):
         raise HTTPException(403, f"This key does not cover the graph {graph!r}.")
     return graph
 
 
-ReadableName = Annotated[str, Depends(_readable)]
+ReadableName = Annotated[str, Depends(readable)]
 
 
 async def _writable(graph: ReadableName, caller: Caller) -> str:

@@ -46,12 +46,14 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) 
     return Response(body, status, headers, MEDIA_TYPE)
 
 
-def report_errors_as_problems(api: FastAPI) -> None:
-    @api.exception_handler(errors.GraphaskError)
-    async def ours(_: Request, error: errors.GraphaskError) -> Response:
-        status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
-        return problem(status, str(error), RETRY_SOON if status == 503 else None)
+def problem_for(error: Exception) -> Response:
+    if not isinstance(error, errors.GraphaskError):
+        return problem(500, f"An unexpected {type(error).__name__}; the server's log has the details.")
+    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
+    return problem(status, str(error), RETRY_SOON if status == 503 else None)
 
+
+def report_errors_as_problems(api: FastAPI) -> None:
     @api.exception_handler(HTTPException)
     async def http(_: Request, error: HTTPException) -> Response:
         return problem(error.status_code, error.detail, error.headers)
@@ -67,6 +69,7 @@ def report_errors_as_problems(api: FastAPI) -> None:
     async def gone(_: Request, error: ClientDisconnect) -> Response:
         return problem(400, "The connection closed before the body was complete.")
 
+    @api.exception_handler(errors.GraphaskError)
     @api.exception_handler(Exception)
-    async def unexpected(_: Request, error: Exception) -> Response:
-        return problem(500, f"An unexpected {type(error).__name__}; the server's log has the details.")
+    async def any_other(_: Request, error: Exception) -> Response:
+        return problem_for(error)

@@ -1,67 +1,80 @@
 """The routes that answer questions."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import anyio
-from fastapi import APIRouter
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Header, HTTPException, Response
+from fastapi.sse import EventSourceResponse
+from pydantic import BaseModel
 
+from app.api import question_examples as examples
 from app.api.access import Caller, ReadableName
-from app.api.context import Queued, Queues, Served, StrictJsonRoute
-from app.queries import InlineQuery, InvalidQuestion, Query, check_question
-from app.reply import Reply
-from app.service import Service
-from app.settings import PREFIX
-from kg.errors import Busy
-from kg.rdf.plain import plain_triples
+from app.api.context import StrictJsonRoute
+from app.api.desk import AtDesk
+from app.api.events import stream_answer
+from app.exports import preferred
+from app.queries import Batch, InlineQuery, Query, Question
+from app.reply import Reply, Subgraph
 
 if TYPE_CHECKING:
-    from models.bundle import Models
+    from collections.abc import Callable
+
+    from app.retrieval import Retrieval
 
 router = APIRouter(tags=["questions"], route_class=StrictJsonRoute)
-_POLL_SECONDS = 0.1
+
+_SUBGRAPH_FORMATS: "dict[str, Callable[[Retrieval], str | bytes]]" = {
+    "application/json": lambda found: found.as_subgraph().model_dump_json(),
+    "text/turtle": lambda found: found.as_turtle(),
+    "text/plain": lambda found: found.as_text(),
+}
+
+
+class Replies(BaseModel):
+    replies: list[Reply]
 
 
 @router.post("/graphs/{graph}/query")
-async def query(name: ReadableName, body: Query, service: Served, queues: Queued) -> Reply:
+async def query(name: ReadableName, body: Annotated[Query, examples.QUESTION], desk: AtDesk) -> Reply:
     """Answer a question from a stored graph."""
-    for question in (body.question, *(turn.question for turn in body.history)):
-        check_question(question, service.settings)
-    if service.files_are_in:  # a wrong name need not wait for the models
-        await run_in_threadpool(service.catalog.graph, name)
+    return await desk.ask(name, body)
 
-    def answer(models: "Models") -> Reply:
-        from app.pipeline import ask
 
-        return ask(models, service.catalog.graph(name), body.question, body.history, body.limit, body.reading)
+@router.post("/graphs/{graph}/query/stream", response_class=EventSourceResponse)
+async def query_stream(
+    name: ReadableName, body: Annotated[Query, examples.QUESTION], desk: AtDesk
+) -> Response:
+    """The same as server-sent events: a `stage` as each one ends, then `text` and `reply`, or `error`."""
+    return await stream_answer(desk, name, body)
 
-    return await _in_turn(answer, service, queues)
+
+@router.post("/graphs/{graph}/query/batch")
+async def query_batch(name: ReadableName, body: Annotated[Batch, examples.BATCH], desk: AtDesk) -> Replies:
+    """Answer several questions, in order. Other callers' questions take turns with them."""
+    await desk.admit(name, body.questions)
+    # Each takes the place in the queue that the last gave up, so a batch that has begun is never refused.
+    queries = [Query(question=question, limit=body.limit) for question in body.questions]
+    return Replies(replies=[await desk.answer(name, query) for query in queries])
+
+
+@router.post(
+    "/graphs/{graph}/retrieve",
+    response_model=Subgraph,
+    responses={200: {"content": {media_type: {} for media_type in _SUBGRAPH_FORMATS}}},
+)
+async def retrieve(
+    name: ReadableName,
+    body: Annotated[Question, examples.QUESTION],
+    desk: AtDesk,
+    accept: Annotated[str, Header(include_in_schema=False)] = "",
+) -> Response:
+    """The subgraph for a question, without the LLM: JSON, Turtle or text for a prompt, as `Accept` asks."""
+    if (media_type := preferred(accept, list(_SUBGRAPH_FORMATS))) is None:
+        raise HTTPException(406, f"Accept one of {', '.join(_SUBGRAPH_FORMATS)}.")
+    content = await desk.retrieve(name, body, _SUBGRAPH_FORMATS[media_type])
+    return Response(content, media_type=media_type, headers={"Vary": "Accept"})
 
 
 @router.post("/query")
-async def query_inline(body: InlineQuery, _: Caller, service: Served, queues: Queued) -> Reply:
+async def query_inline(body: Annotated[InlineQuery, examples.INLINE], _: Caller, desk: AtDesk) -> Reply:
     """Answer a question from a small graph sent along with it. Nothing is stored."""
-    check_question(body.question, service.settings)
-    if len(body.triples) > (limit := service.settings.max_inline_triples):
-        raise InvalidQuestion(
-            f"There are over {limit:,} triples ({PREFIX}MAX_INLINE_TRIPLES); store them instead."
-        )
-    triples = await run_in_threadpool(plain_triples, body.triples)
-
-    def answer(models: "Models") -> Reply:
-        from app.pipeline import ask_inline
-
-        return ask_inline(models, body.question, triples, body.choices, body.reading)
-
-    return await _in_turn(answer, service, queues)
-
-
-async def _in_turn(answer: Callable[["Models"], Reply], service: Service, queues: Queues) -> Reply:
-    deadline = anyio.current_time() + service.settings.ready_wait_seconds
-    async with queues.questions.turn():
-        while (models := service.models) is None:
-            if anyio.current_time() >= deadline:
-                raise Busy("The server is still starting; GET /ready says when it can answer.")
-            await anyio.sleep(_POLL_SECONDS)
-        return await run_in_threadpool(answer, models)
+    return await desk.ask_inline(body)

@@ -56,7 +56,7 @@ def test_what_each_kind_of_key_may_do(tmp_path):
         for path, method in routes:
             request = {"method": method, "url": path.format(graph="g")}
             assert "does not cover" in detail(client.request(**request, headers=tenant), 403)
-            reads = method == "get" or path.endswith("/query")
+            reads = method == "get" or "/query" in path or path.endswith("/retrieve")
             assert (client.request(**request, headers=reader).status_code != 403) == reads
         assert client.get("/graphs/g/triples", headers=reader).text == TRIPLE
 
