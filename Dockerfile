@@ -4,13 +4,14 @@
 FROM python:3.11-slim
 
 ARG VARIANT=cpu
-ARG TORCH_INDEX
+ARG TORCH_BUILD
 RUN --mount=type=bind,target=/source,rw PIP_NO_CACHE_DIR=1 /source/docker/install.sh "$VARIANT" / 10001
 
 ENV PATH=/opt/graphask/bin:$PATH
 ENV GRAPHASK_DATA=/data
 ENV GRAPHASK_HOST=0.0.0.0
 ENV GRAPHASK_PORT=8000
+ENV GRAPHASK_LOG_FORMAT=json
 ENV HF_HOME=/models
 # The user has no passwd entry, and PyTorch asks for its name and home.
 ENV USER=graphask

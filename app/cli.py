@@ -1,10 +1,13 @@
 """The `graphask` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
 
+import os
 import sys
+from contextlib import suppress
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, BadParameter, Exit, Option, Typer
 
 from kg.errors import GraphaskError
 
@@ -24,8 +27,29 @@ cli.add_typer(keys, name="keys")
 
 Data = Annotated[Path | None, Option(metavar="DIR", help="The data directory.  [default: graphask-data]")]
 GraphName = Annotated[str | None, Option(metavar="NAME", help="The graph.  [default: default]")]
+Url = Annotated[
+    str | None,
+    Option("--url", metavar="URL", help="Use this server, with any GRAPHASK_API_KEY, not a data directory."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 SkipBadLines = Annotated[bool, Option("--skip-bad-lines", help="Load what can be read, and report the rest.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("graphask", version("graphask"))
+        raise Exit
+
+
+@cli.callback()
+def _options(
+    _: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 @cli.command()
@@ -38,7 +62,7 @@ def serve(
     port: Annotated[int | None, Option(help="0 takes any free port.  [default: 8000]")] = None,
     skip_bad_lines: SkipBadLines = False,
 ) -> None:
-    """Serve the HTTP API."""
+    """Serve the web page and the HTTP API."""
     from app.commands.serve import serve
 
     serve(_settings(graph=graph, data=data, host=host, port=port), files or [], example, skip_bad_lines)
@@ -46,37 +70,68 @@ def serve(
 
 @cli.command()
 def ingest(
-    files: Annotated[list[Path], Argument(help="Files or folders; - is standard input.")],
+    files: Annotated[list[Path] | None, Argument(help="Files or folders; - is standard input.")] = None,
+    from_sparql: Annotated[str | None, Option(metavar="URL", help="Copy from a SPARQL endpoint.")] = None,
+    from_graph: Annotated[
+        list[str] | None, Option(metavar="IRI", help="Copy only this graph, or `default`; may be repeated.")
+    ] = None,
+    page_size: Annotated[
+        int | None, Option(min=1, help="Triples a request.  [default: as many as the endpoint gives]")
+    ] = None,
     graph: GraphName = None,
     data: Data = None,
+    url: Url = None,
     source: Annotated[str | None, Option(help="The source's name.  [default: the file's path]")] = None,
     skip_bad_lines: SkipBadLines = False,
     embed: Annotated[bool, Option("--embed", help="Embed the new names now, not at first use.")] = False,
 ) -> None:
-    """Add files to a graph. A file ingested before replaces what it gave then."""
-    from app.commands.store import ingest
+    """Add files or a triple store to a graph. One ingested before replaces what it gave then."""
+    from app.commands.ingest import ingest, read_endpoint, read_paths, upload
+    from kg.store.graphs import check_name
 
-    ingest(_settings(graph=graph, data=data), files, source, skip_bad_lines, embed)
+    _not_both("FILES", files, "--from-sparql", from_sparql)
+    _not_both("FILES", files, "--from-graph or --page-size", from_graph or page_size)
+    _not_both("--url", url, "--from-sparql or --embed", from_sparql or embed)
+    _not_both("--from-sparql", from_sparql, "--skip-bad-lines", skip_bad_lines)
+    settings = _settings(url, graph=graph, data=data)
+    check_name(settings.graph)
+    if from_sparql is not None:
+        ingest(settings, [read_endpoint(from_sparql, from_graph or [], page_size, source)], embed)
+    elif not files:
+        raise BadParameter("Give FILES or --from-sparql.")
+    elif url is None:
+        ingest(settings, read_paths(files, source, skip_bad_lines), embed)
+    else:
+        upload(settings, url, files, source, skip_bad_lines)
 
 
 @cli.command()
 def ask(
-    question: str,
+    question: Annotated[str | None, Argument(help="Leave it out to hold a conversation.")] = None,
     files: Annotated[list[Path] | None, Argument(help="Ask these alone, and store nothing.")] = None,
+    example: Annotated[bool, Option("--example", help="Ask a small graph of imaginary lighthouses.")] = False,
     graph: GraphName = None,
     data: Data = None,
+    url: Url = None,
     as_json: AsJson = False,
 ) -> None:
     """Answer a question, with its evidence."""
     from app.commands.ask import ask
+    from app.commands.ingest import EXAMPLE
 
-    ask(_settings(graph=graph, data=data), question, files or [], as_json)
+    paths = [*(files or []), *([EXAMPLE] if example else [])]
+    with suppress(OSError):  # too long to be a path
+        if question and Path(question).exists():
+            paths, question = [Path(question), *paths], None
+    _not_both("--url", url, "FILES or --example", paths)
+    ask(_settings(url, graph=graph, data=data), url, question, paths, as_json)
 
 
 @cli.command()
 def train(
     graph: GraphName = None,
     data: Data = None,
+    url: Url = None,
     questions: Annotated[
         Path | None, Option(metavar="FILE.jsonl", help="Without it, questions are made from the graph.")
     ] = None,
@@ -86,7 +141,7 @@ def train(
     """Teach the models one graph. An interrupted run resumes."""
     from app.commands.train import train
 
-    train(_settings(graph=graph, data=data, minutes=minutes), questions, as_json)
+    train(_settings(url, graph=graph, data=data, minutes=minutes), url, questions, as_json)
 
 
 @cli.command("eval")
@@ -108,20 +163,21 @@ def export(
     file: Annotated[Path | None, Argument(help="Where to write.  [default: standard output]")] = None,
     graph: GraphName = None,
     data: Data = None,
+    url: Url = None,
     format: Annotated[str | None, Option(help="ttl, nt, nq, trig, rdf or jsonld.")] = None,
 ) -> None:
     """Write a graph out as RDF. The format is the file's ending, else N-Quads."""
     from app.commands.store import export
 
-    export(_settings(graph=graph, data=data), file, format)
+    export(_settings(url, graph=graph, data=data), url, file, format)
 
 
 @cli.command()
-def graphs(data: Data = None) -> None:
+def graphs(data: Data = None, url: Url = None) -> None:
     """List the graphs and their sources."""
     from app.commands.store import list_graphs
 
-    list_graphs(_settings(data=data))
+    list_graphs(_settings(url, data=data), url)
 
 
 @cli.command()
@@ -129,11 +185,12 @@ def delete(
     graph: Annotated[str, Option(metavar="NAME", help="The graph.")],
     source: Annotated[str | None, Option(help="Delete only what this source or file gave.")] = None,
     data: Data = None,
+    url: Url = None,
 ) -> None:
     """Delete one source of a graph, or the graph with all it has learnt."""
     from app.commands.store import delete
 
-    delete(_settings(graph=graph, data=data), source)
+    delete(_settings(url, graph=graph, data=data), url, source)
 
 
 @cli.command()
@@ -145,6 +202,22 @@ def backup(
     from app.commands.store import backup
 
     backup(_settings(data=data), folder)
+
+
+@cli.command()
+def pull() -> None:
+    """Download the models, so that no later command needs the network."""
+    from app.commands.pull import pull
+
+    pull(_settings())
+
+
+@cli.command()
+def mcp(graph: GraphName = None, data: Data = None) -> None:
+    """Offer the graphs to an agent, by the Model Context Protocol on standard input and output."""
+    from app.commands.mcp import serve_on_stdio
+
+    serve_on_stdio(_settings(graph=graph, data=data))
 
 
 @keys.command("create")
@@ -179,14 +252,30 @@ def revoke_key(key_id: Annotated[str, Argument(help="As `keys list` shows it.")]
     Keys(_settings(data=data)).revoke(key_id)
 
 
-def _settings(**options: object) -> "Settings":
+def _not_both(one: str, one_value: object, other: str, other_value: object) -> None:
+    if one_value and other_value:
+        raise BadParameter(f"{one} cannot be given with {other}.")
+
+
+def _settings(url: str | None = None, **options: object) -> "Settings":
     from app.settings import Settings
 
+    _not_both("--url", url, "--data", options.get("data"))
     return Settings.load(**options)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a graph's names may be in any script, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         cli(prog_name="graphask")
-    except (GraphaskError, OSError) as error:
-        sys.exit("graphask: " + " ".join(str(error).splitlines()))
+    except Exception as error:
+        from app.terminal import complain
+
+        if os.environ.get("GRAPHASK_LOG_LEVEL") == "debug":
+            raise
+        if isinstance(error, GraphaskError | OSError):
+            complain(str(error))
+        else:
+            complain(f"Unexpected {error!r}. GRAPHASK_LOG_LEVEL=debug shows where it arose.")
+        sys.exit(1)

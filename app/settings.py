@@ -35,6 +35,9 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     require_key: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["text", "json"] = "text"
+    log_questions: bool = False
+    shutdown_seconds: PositiveInt = 8
 
     max_upload_bytes: PositiveInt = 512 * MIB
     max_unpacked_bytes: PositiveInt = 1024 * MIB

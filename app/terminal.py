@@ -1,7 +1,9 @@
 """What the command line shows: results on standard output, progress on standard error."""
 
 import re
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -17,7 +19,21 @@ def progress_bar() -> Progress:
     console = Console(stderr=True)
     description = TextColumn("{task.description}", markup=False)
     columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), description)
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    return Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    )
+
+
+@contextmanager
+def waiting(description: str) -> Iterator[None]:
+    """A bar for work of unknown length."""
+    with progress_bar() as bar:
+        bar.add_task(description, total=None)
+        yield
+
+
+def complain(message: str) -> None:
+    print("graphask:", inert(" ".join(message.splitlines())), file=sys.stderr)
 
 
 def show_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

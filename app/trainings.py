@@ -31,17 +31,24 @@ class TrainingReport(BaseModel, extra="forbid"):
     """One line of `graphask train --json`."""
 
     progress: dict[str, str | float] | None = Field(
-        default=None, description="`stage`, `share` (0 to 1), `detail`."
+        default=None,
+        description="`stage`, `share` (0 to 1), `detail`.",
+        examples=[{"stage": "comparing", "share": 0.95, "detail": "80 done"}],
     )
     outcome: dict[str, bool | int | float] | None = Field(
         default=None,
         description="`kept`, held-out scores `before` and `after`, `questions`, `minutes`, `resumed`.",
+        examples=[
+            {"kept": True, "before": 0.6, "after": 0.8, "questions": 400, "minutes": 14.6, "resumed": False}
+        ],
     )
 
 
 class TrainingStatus(TrainingReport):
-    state: Literal["running", "finished", "failed", "cancelled"] = "running"
-    error: str | None = None
+    state: Literal["running", "finished", "failed", "cancelled"] = Field(
+        default="running", examples=["finished"]
+    )
+    error: str | None = Field(default=None, description="Why it failed.", examples=[None])
 
 
 class Training:

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Every build step of the image: install.sh cpu|cuda ROOT UID
 # ROOT is / in the image, and an empty folder in the test. UID will own the volumes.
-# TORCH_INDEX names the package index to take PyTorch from; set but empty, it means pip's own.
+# TORCH_BUILD, if set, overrides the variant's build of PyTorch: see scripts/install-torch.
 set -eu
 
 variant=$1
@@ -15,10 +15,9 @@ case $variant in
     cuda) torch_build=cu126 ;; # faiss-gpu is built for CUDA 12
     *) echo "The variant must be cpu or cuda, not '$variant'." >&2 && exit 2 ;;
 esac
-torch_index=${TORCH_INDEX-https://download.pytorch.org/whl/$torch_build}
 
 python3 -m venv "$venv"
-"$venv/bin/pip" install ${torch_index:+--index-url "$torch_index"} torch==2.13.0
+"$source/scripts/install-torch" "$venv" "${TORCH_BUILD-$torch_build}"
 "$venv/bin/pip" install "$source"
 if [ "$variant" = cuda ]; then
     # Both packages install the module `faiss`, so only one may be present.

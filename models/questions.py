@@ -6,6 +6,7 @@ from decimal import Decimal
 from math import isfinite
 from pathlib import Path
 from typing import Annotated
+from unicodedata import normalize
 
 from pydantic import BeforeValidator, StringConstraints, TypeAdapter, ValidationError
 
@@ -47,7 +48,8 @@ def read_questions(path: Path) -> list[Labelled]:
             first = error.errors()[0]
             field = "".join(f"{name}: " for name in first["loc"][:1])
             cause = first["msg"].replace("line 1 column", "column")
-            raise BadInput(f"{path}, line {number}: {field}{cause}") from error
+            form = "" if field else ". Each line must be one JSON object, with `question` and `answers`."
+            raise BadInput(f"{path}, line {number}: {field}{cause}{form}") from error
     if not questions:
         raise BadInput(f"{path} holds no questions")
     return questions
@@ -56,10 +58,11 @@ def read_questions(path: Path) -> list[Labelled]:
 def answer_key(text: str) -> str:
     """The form in which a gold answer is compared with a value or a label.
 
-    Case and spaces are folded. Whole numbers stay exact, and others keep 6 significant figures.
+    Case, spaces and the encoding of accents are folded.
+    Whole numbers stay exact, and others keep 6 significant figures.
     """
     with suppress(ValueError, ArithmeticError):
         if isfinite(float(text)):
             number = Decimal(text)
             return str(int(number)) if number == number.to_integral_value() else f"{float(number):.6g}"
-    return " ".join(text.casefold().split())
+    return " ".join(normalize("NFC", text.casefold()).split())

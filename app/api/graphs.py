@@ -13,14 +13,16 @@ router = APIRouter(prefix="/graphs", tags=["graphs"])
 
 
 class Sized(BaseModel):
-    name: str
-    triples: int
+    name: str = Field(examples=["company"])
+    triples: int = Field(examples=[1204])
 
 
 class GraphDetails(Sized):
     """The last three are null until the models have loaded."""
 
-    pending_embeddings: int = Field(description="Texts still to be embedded. Names match meanwhile.")
+    pending_embeddings: int = Field(
+        description="Texts still to be embedded. Names match meanwhile.", examples=[0]
+    )
     trained: bool | None = Field(
         default=None, description="Whether weights trained on this graph are in use."
     )

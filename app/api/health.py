@@ -1,7 +1,7 @@
 """The routes for supervisors. They need no key and no thread, so they answer under any load."""
 
 from fastapi import APIRouter
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from app.api.context import Served
 from kg.errors import Busy
@@ -10,7 +10,7 @@ router = APIRouter(tags=["health"])
 
 
 class Health(BaseModel):
-    status: str
+    status: str = Field(examples=["ready", "alive"])
 
 
 @router.get("/health")

@@ -49,14 +49,21 @@ class Queue:
         self._what = what
         self._places = working + waiting
         self._workers = anyio.Semaphore(working)
+        self._most_working = working
+        self.admitted = self.refused = 0
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        if not self._places:
+        if self.admitted >= self._places:
+            self.refused += 1
             raise HTTPException(429, f"Too many {self._what} are waiting ({PREFIX}MAX_QUEUE).", RETRY_SOON)
-        self._places -= 1
+        self.admitted += 1
         try:
             async with self._workers:
                 yield
         finally:
-            self._places += 1
+            self.admitted -= 1
+
+    @property
+    def working(self) -> int:
+        return self._most_working - self._workers.value

@@ -30,9 +30,9 @@ _FAULTS_SHOWN = 5
 
 class Problem(BaseModel):
     type: str = "about:blank"
-    title: str
-    status: int
-    detail: str = Field(description="The cause, in words.")
+    title: str = Field(examples=["Not Found"])
+    status: int = Field(examples=[404])
+    detail: str = Field(description="The cause, in words.", examples=["There is no graph named 'staff'."])
 
 
 DOCUMENTED: dict[int | str, dict[str, Any]] = {

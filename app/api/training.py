@@ -16,9 +16,12 @@ router = APIRouter(tags=["training"], route_class=StrictJsonRoute)
 
 class TrainingRequest(BaseModel, extra="forbid"):
     questions: list[Labelled] | None = Field(
-        default=None, min_length=1, description="Leave out to self-teach."
+        default=None,
+        min_length=1,
+        description="Leave out to self-teach.",
+        examples=[[{"question": "Who put up Gannet Rock Light?", "answers": ["Tidewall Works"]}]],
     )
-    minutes: Minutes | None = None
+    minutes: Minutes | None = Field(default=None, examples=[15])
 
 
 @router.post("/graphs/{graph}/training", status_code=202)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from app.api.access import ReadableName, WritableName
 from app.api.context import Queued, Served
-from app.api.uploads import DOCUMENTED_BODY, read_documents
+from app.api.uploads import DOCUMENTED_BODY, EXAMPLES, read_documents
 from app.exports import negotiate
 from kg.catalog import Written
 from kg.errors import BadInput
@@ -27,11 +27,11 @@ SkipBadLines = Annotated[bool, Query(description="Load what can be read, and rep
 
 
 class Change(BaseModel):
-    added: int
-    removed: int
-    triples: int = Field(description="How many the graph now has.")
-    skipped: int = Field(description="How many bad lines were skipped.")
-    skipped_reasons: list[str] = Field(description="What was wrong with the first few.")
+    added: int = Field(examples=[2])
+    removed: int = Field(examples=[0])
+    triples: int = Field(description="How many the graph now has.", examples=[1204])
+    skipped: int = Field(description="How many bad lines were skipped.", examples=[0])
+    skipped_reasons: list[str] = Field(description="What was wrong with the first few.", examples=[[]])
 
     @classmethod
     def of(cls, written: Written, documents: Sequence[Document] = ()) -> Self:
@@ -97,7 +97,7 @@ async def remove_triples(
 @router.get(
     "",
     response_class=StreamingResponse,
-    responses={200: {"content": {format.value: {} for format in EXPORT_FORMATS}}},
+    responses={200: {"content": {format.value: {"example": EXAMPLES[format]} for format in EXPORT_FORMATS}}},
 )
 async def export_triples(
     name: ReadableName,

@@ -18,11 +18,29 @@ from kg.store.database import storage_errors
 
 _FORM = "multipart/form-data"
 _FILE = {"type": "string", "format": "binary"}
+_STATEMENT = '<http://example.org/petrel> <http://example.org/homePort> "Brinholm" .\n'
+_TURTLE = '@prefix : <http://example.org/> .\n:petrel :homePort "Brinholm" .\n'
+EXAMPLES: dict[Format, object] = {
+    Format.TURTLE: _TURTLE,
+    Format.N_TRIPLES: _STATEMENT,
+    Format.N_QUADS: _STATEMENT,
+    Format.TRIG: _TURTLE,
+    Format.RDF_XML: """<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="http://example.org/">
+  <rdf:Description rdf:about="http://example.org/petrel"><homePort>Brinholm</homePort></rdf:Description>
+</rdf:RDF>""",
+    Format.JSON_LD: {"@id": "http://example.org/petrel", "http://example.org/homePort": "Brinholm"},
+    Format.JSON: [["Petrel", "home port", "Brinholm"]],
+    Format.CSV: "subject,predicate,object\nPetrel,home port,Brinholm\n",
+    Format.TSV: "subject\tpredicate\tobject\nPetrel\thome port\tBrinholm\n",
+}
+_SCHEMAS = {Format.JSON_LD: {}, Format.JSON: {"type": "array", "items": {"type": "array", "items": {}}}}
 DOCUMENTED_BODY = {
     "requestBody": {
         "content": {
-            **{format.value: {"schema": {"type": "string"}} for format in Format},
-            Format.JSON.value: {"schema": {"type": "array", "items": {"type": "array", "items": {}}}},
+            **{
+                format.value: {"schema": _SCHEMAS.get(format, {"type": "string"}), "example": example}
+                for format, example in EXAMPLES.items()
+            },
             _FORM: {"schema": {"type": "object", "properties": {"file": {"type": "array", "items": _FILE}}}},
         }
     }

@@ -8,9 +8,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from app.commands.opening import open_catalog, prepare
+from app.commands.opening import open_catalog, open_models, prepare
 from app.evaluation import Figures, Verdict, judge, summarise
-from app.loading import load_models
 from app.settings import Settings
 from app.terminal import inert, progress_bar, show_table
 from kg.catalog import Graph
@@ -27,7 +26,7 @@ _ANSWERS_SHOWN = 5
 def evaluate(settings: Settings, files: Sequence[Path], misses: bool, as_json: bool) -> None:
     questions = {str(file): read_questions(file) for file in files}
     if all(item.triples for items in questions.values() for item in items):
-        verdicts = _judge_all(load_models(settings), None, questions, misses)
+        verdicts = _judge_all(open_models(settings), None, questions, misses)
     else:
         with open_catalog(settings) as catalog:
             graph = catalog.graph(settings.graph)

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from app.loading import load_models
+from app.loading import import_libraries, load_models
 from app.settings import Settings
-from app.terminal import progress_bar
+from app.terminal import progress_bar, waiting
 from kg.catalog import Catalog, Graph
 from kg.errors import NotFound
 from kg.store.database import FILENAME
@@ -12,7 +12,7 @@ from kg.store.database import FILENAME
 if TYPE_CHECKING:
     from models.bundle import Models
 
-_BATCH = 2048  # texts
+_BATCH = 1024  # texts
 
 
 def open_catalog(settings: Settings, create: bool = False) -> Catalog:
@@ -26,11 +26,17 @@ def open_catalog(settings: Settings, create: bool = False) -> Catalog:
 
 def prepare(graph: Graph, settings: Settings) -> "Models":
     """Loads the models, and embeds all that the graph has waiting."""
+    models = open_models(settings)
     with progress_bar() as bar:
-        task = bar.add_task("loading the models", total=None)
-        models = load_models(settings)
-        waiting = total = graph.pending_embeddings(models.embedder)
-        while waiting:
-            bar.update(task, description="embedding", total=total, completed=total - waiting)
-            waiting = graph.embed_pending(models.embedder, _BATCH)
+        left = total = graph.pending_embeddings(models.embedder)
+        task = bar.add_task(f"embedding {total:,} names", total=total)
+        while left:
+            left = graph.embed_pending(models.embedder, _BATCH)
+            bar.update(task, completed=total - left)
     return models
+
+
+def open_models(settings: Settings) -> "Models":
+    with waiting("loading the models"):
+        import_libraries(settings)
+    return load_models(settings)  # outside our bar, since a download draws its own

@@ -1,6 +1,7 @@
 """`graphask serve`: listens at once, while a thread reads the files, loads the models and then embeds."""
 
 import logging
+import signal
 import socket
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,9 +10,10 @@ from threading import Thread
 import uvicorn
 
 from app.api.application import create_api
+from app.commands.ingest import EXAMPLE, in_words, read_paths
 from app.commands.opening import open_catalog
-from app.commands.store import in_words, read_paths
 from app.keys import Grant, Keys
+from app.logs import configure_logs
 from app.service import Service
 from app.settings import Settings
 from kg.errors import GraphaskError
@@ -19,25 +21,23 @@ from kg.rdf.document import Document
 
 log = logging.getLogger(__name__)
 
-EXAMPLE = Path(__file__).parent.parent / "example.ttl"
 _EXAMPLE_QUESTION = "Which company built Gannet Rock Light?"
-_SHUTDOWN_SECONDS = 5
 
 
 def serve(settings: Settings, files: Sequence[Path], example: bool, skip_bad_lines: bool) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("app").setLevel(settings.log_level.upper())
+    configure_logs(settings)
+    # Once uvicorn has shut down it raises the signal again. That should end the process, even mid-download.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     with _listen(settings) as listener, open_catalog(settings, create=True) as catalog:
         service = Service(settings, catalog)
         config = uvicorn.Config(
             create_api(service),
             ws="none",
             log_config=None,
-            log_level=settings.log_level,
-            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+            access_log=False,
+            timeout_graceful_shutdown=settings.shutdown_seconds,
         )
         server = uvicorn.Server(config)
-        logging.getLogger("uvicorn.error").setLevel(logging.WARNING)
         url = _url(listener)
         failures: list[Exception] = []
 
@@ -53,7 +53,7 @@ def serve(settings: Settings, files: Sequence[Path], example: bool, skip_bad_lin
         def work() -> None:
             try:
                 service.start_up(ingest_files)
-                log.info("Ready. The API is described at %s/docs%s", url, _try_this(url) if example else "")
+                log.info("Ready. Open %s in a browser.%s", url, _try_this(url) if example else "")
                 service.keep_embedding()
             except Exception as error:
                 failures.append(error)
@@ -66,7 +66,7 @@ def serve(settings: Settings, files: Sequence[Path], example: bool, skip_bad_lin
         try:
             server.run([listener])
         finally:
-            worker.join(_SHUTDOWN_SECONDS)
+            worker.join(settings.shutdown_seconds)
     if failures:
         raise failures[0]
 
@@ -99,6 +99,6 @@ def _make_first_key(settings: Settings) -> None:
 
 def _try_this(url: str) -> str:
     return (
-        f"\n\n    curl {url}/graphs/example/query -H 'Content-Type: application/json' \\\n"
+        f" Or try:\n\n    curl {url}/graphs/example/query -H 'Content-Type: application/json' \\\n"
         f"""        -d '{{"question": "{_EXAMPLE_QUESTION}"}}'\n"""
     )

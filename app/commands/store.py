@@ -1,94 +1,60 @@
-"""The subcommands that need only the store, and so never load PyTorch unless asked to embed."""
+"""The subcommands that list, export, delete and copy. None of them loads PyTorch."""
 
 import sys
-from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from app.commands.opening import open_catalog, prepare
+from app.client import Server, open_server
+from app.commands.ingest import STANDARD_STREAM, in_words
+from app.commands.opening import open_catalog
 from app.exports import DEFAULT_FORMAT, format_for_ending
 from app.settings import Settings
-from app.terminal import inert, progress_bar, show_table
-from kg.catalog import Written
-from kg.rdf.document import Document
-from kg.rdf.read import find_files, read_body, read_file
-from kg.store.graphs import check_name
-
-_STANDARD_STREAM = Path("-")
+from app.terminal import show_table
+from kg.catalog import Catalog
 
 
-def ingest(
-    settings: Settings, paths: Sequence[Path], source: str | None, skip_bad_lines: bool, embed: bool
-) -> None:
-    check_name(settings.graph)
-    documents = read_paths(paths, source, skip_bad_lines)
-    with open_catalog(settings, create=True) as catalog:
-        with progress_bar() as bar:
-            bar.add_task("writing", total=None)
-            written = catalog.add(settings.graph, *documents)
-        print(in_words(written, settings.graph))
-        if embed:
-            prepare(catalog.graph(settings.graph), settings)
-
-
-def read_paths(
-    paths: Sequence[Path], source: str | None = None, skip_bad_lines: bool = False
-) -> list[Document]:
-    """Every file is read before any is written, so that one bad file changes nothing."""
-    documents = []
-    with progress_bar() as bar:
-        for file in bar.track(find_files(paths), description="reading"):
-            if file == _STANDARD_STREAM:
-                document = read_body(sys.stdin.buffer, source=source, skip_bad_lines=skip_bad_lines)
-            else:
-                document = read_file(file, source=source, skip_bad_lines=skip_bad_lines)
-            if skipped := document.skipped.count:
-                lines = [f"{file}: bad lines skipped: {skipped:,}", *document.skipped.reasons]
-                print(inert("\n  ".join(lines)), file=sys.stderr)
-            documents.append(document)
-    return documents
-
-
-def in_words(written: Written, graph: str) -> str:
-    return (
-        f"Graph {graph!r}: {written.added:,} added, {written.removed:,} removed, {written.triples:,} triples."
-    )
-
-
-def export(settings: Settings, file: Path | None, ending: str | None) -> None:
+def export(settings: Settings, url: str | None, file: Path | None, ending: str | None) -> None:
     ending = ending or (file.suffix if file else None)
     format = format_for_ending(ending) if ending else DEFAULT_FORMAT
-    with open_catalog(settings) as catalog:
-        pieces = catalog.export(settings.graph, format)
-        if file is None or file == _STANDARD_STREAM:
+    with _open_store(settings, url) as store:
+        pieces = store.export(settings.graph, format)
+        if file is None or file == STANDARD_STREAM:
             sys.stdout.buffer.writelines(pieces)
         else:
             with file.open("wb") as stream:
                 stream.writelines(pieces)
 
 
-def list_graphs(settings: Settings) -> None:
+def list_graphs(settings: Settings, url: str | None) -> None:
     rows = []
-    with open_catalog(settings) as catalog:
-        for name in catalog.names():
-            rows.append((name, f"{catalog.graph(name).size():,}", ""))
-            rows += [("", f"{source.triples:,}", source.name) for source in catalog.sources(name)]
+    with _open_store(settings, url) as store:
+        sizes = (
+            store.sizes() if isinstance(store, Server) else {n: store.graph(n).size() for n in store.names()}
+        )
+        for name, size in sizes.items():
+            rows.append((name, f"{size:,}", ""))
+            rows += [("", f"{source.triples:,}", source.name) for source in store.sources(name)]
     show_table(("graph", "triples", "source"), rows)
 
 
-def delete(settings: Settings, source: str | None) -> None:
-    with open_catalog(settings) as catalog:
+def delete(settings: Settings, url: str | None, source: str | None) -> None:
+    with _open_store(settings, url) as store:
         if source is None:
-            catalog.drop(settings.graph)
+            store.drop(settings.graph)
             print(f"Graph {settings.graph!r} dropped.")
             return
-        names = {known.name for known in catalog.sources(settings.graph)}
+        names = {known.name for known in store.sources(settings.graph)}
         # A file's source is its absolute path, but may be given as the file was to `ingest`.
         if source not in names and (path := str(Path(source).resolve())) in names:
             source = path
-        print(in_words(catalog.remove_source(settings.graph, source), settings.graph))
+        print(in_words(store.remove_source(settings.graph, source), settings.graph))
 
 
 def backup(settings: Settings, folder: Path) -> None:
     with open_catalog(settings) as catalog:
         catalog.backup(folder)
     print(f"Copied {settings.data} to {folder}.")
+
+
+def _open_store(settings: Settings, url: str | None) -> AbstractContextManager[Catalog | Server]:
+    return open_catalog(settings) if url is None else open_server(url, settings)

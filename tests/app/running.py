@@ -45,6 +45,13 @@ def output(*arguments, **options):
     return done.stdout
 
 
+def error(*arguments, **options):
+    done = graphask(*arguments, **options)
+    assert done.returncode == 1
+    assert re.fullmatch(r"graphask: .+\n", done.stderr), done.stderr
+    return done.stderr
+
+
 def eventually(condition):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (result := condition()):

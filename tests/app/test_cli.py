@@ -1,6 +1,7 @@
 """The command, as a process."""
 
 import json
+import os
 import re
 import socket
 import subprocess
@@ -11,20 +12,13 @@ import rdflib
 from rdflib.compare import isomorphic
 
 from app.cli import cli
-from tests.app.running import COMMAND, EXAMPLE, ROOT, detail, graphask, output, server_process
+from tests.app.running import COMMAND, EXAMPLE, ROOT, detail, error, graphask, output, server_process
 
 A, B, C = (f"<http://e/{name}> <http://e/p> <http://e/o> .\n" for name in "abc")
 
 
 def held(data):
     return sorted(output("export", data=data).splitlines(keepends=True))
-
-
-def error(*arguments, **options):
-    done = graphask(*arguments, **options)
-    assert done.returncode == 1
-    assert re.fullmatch(r"graphask: .+\n", done.stderr), done.stderr
-    return done.stderr
 
 
 def modules_imported_by(*commands):
@@ -101,6 +95,12 @@ def test_export_and_backup_beside_a_server(client, tmp_path, tmp_path_factory):
     )
 
 
+def test_names_are_printed_whatever_the_locale(tmp_path, monkeypatch):
+    output("ingest", "-", "--source", "Маяк", stdin=A, data=tmp_path)
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "Маяк" in output("graphs", data=tmp_path)
+
+
 def test_keys(tmp_path):
     assert output("keys", "create", "wiki", "--read-only", "--graph", "a", data=tmp_path).startswith("gak_")
     key_id, *rest = output("keys", "list", data=tmp_path).split()
@@ -126,9 +126,56 @@ def test_a_mistake_gets_one_line_and_leaves_nothing(tmp_path, arguments, cause):
     assert not (tmp_path / "data").exists()
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["ingest"],
+        ["ingest", EXAMPLE, "--from-sparql", "ftp:"],
+        ["graphs", "--url", "ftp:", "--data", "here"],
+        ["ask", "Who?", "--example", "--url", "ftp:"],
+    ],
+)
+def test_options_that_do_not_go_together(arguments):
+    assert graphask(*arguments).returncode == 2
+
+
+def cut_off_from_the_hub(monkeypatch, unheard):
+    unheard.bind(("127.0.0.1", 0))
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{unheard.getsockname()[1]}")
+    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+
+
 def test_a_model_that_cannot_be_downloaded_gets_one_line(monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    assert "nobody/absent" in error("ask", "Who?", EXAMPLE, embedder="nobody/absent")
+    with socket.socket() as unheard:
+        cut_off_from_the_hub(monkeypatch, unheard)
+        assert re.search("nobody/absent.* cannot be reached", error("pull", embedder="nobody/absent"))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_after_a_pull_a_conversation_on_a_terminal_needs_no_network(monkeypatch):
+    assert "Ready for offline use" in output("pull")
+    monkeypatch.setenv("TERM", "xterm")
+    user, terminal = os.openpty()
+    with socket.socket() as unheard, os.fdopen(user, "r+b", buffering=0) as screen:
+        cut_off_from_the_hub(monkeypatch, unheard)
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+        process = subprocess.Popen([*COMMAND, "ask", EXAMPLE], cwd=ROOT, **streams)
+        os.close(terminal)
+
+        def answer_to(typed):
+            screen.write(typed.encode())
+            shown = b""
+            while not re.search(rb"\n(\x1b\S+)?> ", shown):
+                shown += (piece := screen.read(4096))
+                assert piece, shown
+            return shown.decode()
+
+        assert "loading the models" in answer_to("")
+        assert "Fennay -[population]-> 860" in answer_to("What is the population of Fennay?\n")
+        assert "graphask: The question is over" in answer_to("why " * 501 + "?\n")
+        assert "Fennay -[area]-> 18.2" in answer_to("What is its area?\n")
+        screen.write(b"\x04")
+        assert process.wait() == 0
 
 
 def test_a_port_in_use_gets_one_line(tmp_path):

@@ -1,22 +1,37 @@
-"""The image's build steps, settings, command and health check, run without a Docker engine."""
+"""The wheel, installed outside the checkout by the image's own build step, and run as the image runs it.
+
+No Docker engine is needed. The dependencies are borrowed from this environment, not installed again.
+"""
 
 import json
 import os
 import re
 import shutil
 import subprocess
+import sysconfig
+import venv
+from importlib.metadata import distribution
+from urllib.parse import urljoin
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.app.running import ROOT, TURTLE, detail, server_process
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="the build script needs a POSIX shell")
 
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
 # What reaches a package index or the model hub from this machine, and nothing else of its environment.
 NETWORK_VARIABLES = re.compile(r"(PIP|HF_HUB|SSL)_.*|.*_(PROXY|CA_BUNDLE)|HF_ENDPOINT", re.IGNORECASE)
+QUESTION, ANSWER = "What is the area of Fennay?", "18.2"
 
 
 def instruction(name):
     return re.findall(rf"^{name} (.*)$", DOCKERFILE, re.MULTILINE)
+
+
+def network_variables():
+    return {name: value for name, value in os.environ.items() if NETWORK_VARIABLES.fullmatch(name)}
 
 
 def copy_build_context(folder):
@@ -30,33 +45,72 @@ def copy_build_context(folder):
     )
 
 
-@pytest.fixture
-def image(tmp_path):
+def dependencies():
+    """What graphask requires, at any depth, so that importing a package meant for tests still fails."""
+    waiting, seen = [("graphask", "")], set()
+    while waiting:
+        name, extra = waiting.pop()
+        for needed in map(Requirement, distribution(name).requires or ()):
+            if not needed.marker or needed.marker.evaluate({"extra": extra}):
+                new = {(needed.name, extra) for extra in ("", *needed.extras)} - seen
+                seen |= new
+                waiting += new
+    return [distribution(name) for name, _ in seen]
+
+
+def lend_dependencies(environment, links):
+    """The links lie outside the environment, where pip will not uninstall or write."""
+    links.mkdir()
+    tops = {file.parts[0]: d.locate_file(file.parts[0]) for d in dependencies() for file in d.files}
+    for name in tops.keys() - {"..", "__pycache__"}:
+        (links / name).symlink_to(tops[name])
+    venv.create(environment, symlinks=True)
+    packages = sysconfig.get_path("purelib", "venv", {"base": environment})
+    (environment / packages / "lent.pth").write_text(str(links))
+
+
+@pytest.fixture(scope="module")
+def image(tmp_path_factory):
     """The root of a CPU image, built in a folder."""
-    source, root = tmp_path / "source", tmp_path / "root"
+    folder = tmp_path_factory.mktemp("docker")
+    source, root = folder / "source", folder / "root"
     copy_build_context(source)
+    lend_dependencies(root / "opt/graphask", folder / "lent")
     (step,) = instruction("RUN")
     assert step.endswith(' /source/docker/install.sh "$VARIANT" / 10001')
-    # Compiling every module of every dependency would be most of this test's time.
-    building = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "TORCH_INDEX": "", "PIP_COMPILE": "0"}
+    building = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "TORCH_BUILD": ""}
     command = [source / "docker/install.sh", "cpu", root, str(os.getuid())]
-    subprocess.run(command, env=network_variables() | building, cwd=tmp_path, check=True)
+    subprocess.run(command, env=network_variables() | building, cwd=folder, check=True)
     shutil.rmtree(source)
-    yield root
-    shutil.rmtree(root)
+    return root
 
 
-def network_variables():
-    return {name: value for name, value in os.environ.items() if NETWORK_VARIABLES.fullmatch(name)}
-
-
-@pytest.mark.skipif(os.name != "posix", reason="the build script needs a POSIX shell")
-def test_the_image_serves_behind_a_key_and_becomes_healthy(image):
+@pytest.fixture(scope="module")
+def environment(image):
     from huggingface_hub.constants import HF_HUB_CACHE
 
     environment = network_variables() | {"HF_HUB_CACHE": HF_HUB_CACHE}  # spares a second download
     for name, value in (line.split("=", 1) for line in instruction("ENV")):
         environment[name] = re.sub("^/", f"{image}/", value).replace("$PATH", os.defpath)
+    return environment
+
+
+def test_the_wheel_holds_every_file_of_the_packages(image):
+    (installed,) = image.glob("opt/graphask/lib/*/site-packages")
+    files = [file for package in ("app", "kg", "models") for file in (ROOT / package).rglob("*.*")]
+    needed = {
+        file.relative_to(ROOT) for file in files if file.is_file() and file.suffix not in (".pyc", ".md")
+    }
+    assert {file for file in needed if not (installed / file).exists()} == set()
+
+
+def test_the_installed_command_answers_with_the_shipped_weights(image, environment):
+    command = ["graphask", "ask", QUESTION, "--example", "--json"]
+    reply = json.loads(subprocess.check_output(command, env=environment, cwd=image))
+    assert (reply["answer"], reply["graph_tokens"], reply["lora"]) == (ANSWER, True, True)
+
+
+def test_the_image_serves_behind_a_key_and_becomes_healthy(image, environment):
     command = json.loads(instruction("ENTRYPOINT")[0]) + json.loads(instruction("CMD")[0])
     check = json.loads(instruction("HEALTHCHECK")[0].partition(" CMD ")[2])
 
@@ -65,11 +119,19 @@ def test_the_image_serves_behind_a_key_and_becomes_healthy(image):
 
     with server_process([*command, "--example", "--port", 0], environment, cwd=image) as server:
         assert "Listening on http://0.0.0.0:" in server.log()
+        parts = re.findall(
+            r'<(?:script|link)\b[^>]*\b(?:src|href)="(?!data:)([^"]+)"', server.client.get("/").text
+        )
+        assert {server.client.get(urljoin("/", part)).status_code for part in parts} == {200}
+
         detail(server.client.post("/graphs/g/triples", content="<a> <b> <c> .", headers=TURTLE), 401)
         server.client.headers["Authorization"] = "Bearer " + server.wait_for(r"gak_\S+")[0]
         server.wait_for("Ready")
         assert healthy()
-        reply = server.client.post("/graphs/example/query", json={"question": "What is the area of Fennay?"})
-        assert [answer["value"] for answer in reply.json()["answers"]] == ["18.2"]
+        reply = server.client.post("/graphs/example/query", json={"question": QUESTION})
+        assert reply.json()["answer"] == ANSWER
+        logged = json.loads(server.wait_for(r'.*"event": "question".*')[0])
+        assert (logged["request_id"], logged["status"]) == (reply.headers["x-request-id"], "answered")
+        assert "Fennay" not in server.log()
     assert not healthy()
     assert any((image / "data").iterdir())

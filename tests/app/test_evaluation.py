@@ -55,6 +55,7 @@ def test_figures():
     ("one", "other", "same"),
     [
         ("Amber  Sea", "amber sea", True),
+        ("He\u0301ron\u00a0Spit", "h\u00e9ron spit", True),
         ("1e3", "1000.0", True),
         ("0.33333333", "0.333333", True),
         ("0.33333", "0.333333", False),
@@ -84,6 +85,7 @@ def test_reading_a_question_file(tmp_path):
     ("line", "cause"),
     [
         ("{oops", "Invalid JSON"),
+        ('[{"question": "Who?", "answers": ["a"]}]', ".*Each line must be one JSON object"),
         ('{"question": "Why?"}', "answers: Field required"),
         ('{"question": "Why?", "answers": "a"}', "answers: "),
         ('{"question": " ", "answers": ["a"]}', "question: "),

@@ -2,11 +2,22 @@
 
 import json
 import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pyoxigraph
 import pytest
 
-from tests.app.running import EXAMPLE, TURTLE, detail, eventually, output, server_without_models
+from tests.app.running import (
+    COMMAND,
+    EXAMPLE,
+    ROOT,
+    TURTLE,
+    detail,
+    eventually,
+    output,
+    server_without_models,
+)
 
 MINUTES = 0.2
 WORDINGS = {
@@ -39,22 +50,35 @@ def pupil(served):
     served.delete("/graphs/pupil")
 
 
-def test_self_teaching_from_the_command_line(served, served_data, pupil):
-    shown = output("train", "--graph", pupil, "--data", served_data, "--minutes", MINUTES)
-    assert re.match(r"Trained on [1-9][\d,]* questions .* Held-out score: \d\.\d+ before", shown)
+def test_self_teaching_that_is_killed_harms_nothing_and_resumes(served, served_data, pupil):
+    arguments = ["train", "--graph", pupil, "--data", str(served_data), "--minutes", str(MINUTES)]
+    with subprocess.Popen([*COMMAND, *arguments], cwd=ROOT) as process:
+        eventually(
+            lambda: process.poll() is not None or any(served_data.glob("graphs/*/checkpoint/scorer.*"))
+        )
+        process.kill()
+    assert process.returncode == -9
+    assert not served.get(f"/graphs/{pupil}").json()["trained"]
+    assert answers(served, pupil) == ["Lantern Guild"]
+
+    shown = output(*arguments)
+    assert re.match(r"Resumed, and trained on [1-9][\d,]* questions .* Held-out score: \d\.\d+ before", shown)
     assert served.get(f"/graphs/{pupil}").json()["trained"] == ("now uses the new weights" in shown)
     assert answers(served, pupil) == ["Lantern Guild"]
 
 
-def test_training_over_http_while_questions_go_on(served, pupil):
+def test_training_on_a_server_while_questions_go_on(served, pupil, tmp_path):
     route = f"/graphs/{pupil}/training"
-    started = served.post(route, json={"questions": labelled_questions(), "minutes": MINUTES})
-    assert (started.status_code, started.json()["state"]) == (202, "running")
-    assert answers(served, pupil) == ["Lantern Guild"]
+    (file := tmp_path / "questions.jsonl").write_text("\n".join(map(json.dumps, labelled_questions())))
+    options = ["--graph", pupil, "--questions", file, "--minutes", MINUTES, "--json"]
+    with ThreadPoolExecutor() as pool:
+        shown = pool.submit(output, "train", "--url", served.base_url, *options)
+        eventually(lambda: shown.done() or served.get(route).json().get("progress"))
+        assert answers(served, pupil) == ["Lantern Guild"]
 
-    eventually(lambda: served.get(route).json()["state"] != "running")
     status = served.get(route).json()
-    assert status["state"] == "finished", json.dumps(status)
+    assert json.loads(shown.result().splitlines()[-1]) == {"outcome": status["outcome"]}
+    assert status["state"] == "finished"
     assert 0 <= status["progress"]["share"] <= 1
     assert 0 < status["outcome"]["questions"] <= len(labelled_questions())
     assert served.get(f"/graphs/{pupil}").json()["trained"] == status["outcome"]["kept"]
