@@ -27,10 +27,9 @@ class Names:
         self.standard = frozenset(self.labels + self._present(SYNONYMS))
         self._subclass_of = self._present((RDFS + "subClassOf",))
         self.of = lru_cache(maxsize=1 << 16)(self._of)
+        self._mislabelled = self._with_others_labels()
         own = {
-            predicate: " ".join(
-                folded_words(self._stated(predicate, self.labels) or self._terms.text(predicate))
-            )
+            predicate: " ".join(folded_words(self._label_of_property(predicate)))
             for predicate in self._edges.predicates()
             if predicate not in self.standard
         }
@@ -53,9 +52,24 @@ class Names:
         """The best name of any term."""
         if isinstance(self._terms[node], Literal):
             return self._terms.value(node)
-        if self._is_clearer_by_iri(node):
+        if node in self._mislabelled or self._is_clearer_by_iri(node):
             return self._terms.text(node)
         return self.stated(node) or self._borrowed(node) or self._terms.text(node) or self._terms.value(node)
+
+    def _label_of_property(self, predicate: int) -> str:
+        label = "" if predicate in self._mislabelled else self._stated(predicate, self.labels)
+        return label or self._terms.text(predicate)
+
+    def _with_others_labels(self) -> set[int]:
+        """Properties that carry the label of a neighbour, as happens when a definition is copied."""
+        labels = {p: self._stated(p, self.labels).lower() for p in self._edges.predicates()}
+        texts = {p: self._terms.text(p).lower() for p in labels}
+        owned = {label for p, label in labels.items() if label == texts[p]}
+        return {
+            p
+            for p, label in labels.items()
+            if label in owned and label not in texts[p] and texts[p].replace(" ", "").isalpha()
+        }
 
     def _is_clearer_by_iri(self, node: int) -> bool:
         """Ontologies often leave a class's English name to its IRI, and label only the translations."""

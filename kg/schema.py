@@ -80,7 +80,9 @@ class Schema:
         sample = np.frombuffer(packed_sample, dtype=np.int64)
         counts = self.ontology.hops_at(sample)
         hops = {hop: count / len(sample) for hop, count in counts.items() if hop in self._askable}
-        return Profile(sample, self._sort(sample), self.ontology.stated_kinds(sample), hops)
+        if not (kinds := self.ontology.stated_kinds(sample)):
+            hops.pop(Hop(self.ontology.stated.type), None)  # that a thing is an owl:Class answers nothing
+        return Profile(sample, self._sort(sample), kinds, hops)
 
     def _sort(self, sample: Ids) -> Sort:
         half = len(sample) / 2

@@ -1,5 +1,6 @@
 """The text of a graph's terms, indexed by words."""
 
+import re
 from collections import defaultdict
 from threading import Lock
 from weakref import WeakKeyDictionary
@@ -12,6 +13,7 @@ from kg.text import FUNCTION_WORDS, folded_words
 
 LONGEST_NAME = 24  # words
 _LONGEST_PARTLY_NAMED = 10
+_QUALIFIER = re.compile(r" \([^()]*\)$")
 
 
 def singular(word: str) -> str:
@@ -25,6 +27,11 @@ def singular(word: str) -> str:
     return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us")) else word
 
 
+def unqualified(name: str) -> str:
+    """ "Mercury (planet)" as "Mercury"."""
+    return _QUALIFIER.sub("", name)
+
+
 class Lexicon:
     """Terms are only ever added, so one lexicon serves every snapshot, and a write adds just its own.
 
@@ -34,6 +41,7 @@ class Lexicon:
     def __init__(self) -> None:
         self._size = 0
         self._by_name: dict[str, list[int]] = defaultdict(list)
+        self._by_bare_name: dict[str, list[int]] = defaultdict(list)
         self._by_word: dict[str, list[int]] = defaultdict(list)
         self._by_initials: dict[str, list[int]] = defaultdict(list)
         self._words_by_length: dict[int, list[str]] = defaultdict(list)
@@ -51,6 +59,9 @@ class Lexicon:
     def named(self, words: list[str]) -> list[int]:
         """The terms whose text is these folded words, apart from plurals, spacing and punctuation."""
         return self._by_name.get(_key(words), [])
+
+    def named_but_for_qualifier(self, words: list[str]) -> list[int]:
+        return self._by_bare_name.get(_key(words), [])
 
     def containing(self, words: list[str]) -> list[int]:
         postings = sorted((self._by_word.get(singular(word), []) for word in words), key=len)
@@ -82,6 +93,8 @@ class Lexicon:
         if not 0 < len(words) <= LONGEST_NAME:
             return
         self._by_name[_key(words)].append(term)
+        if text.endswith(")") and (bare := unqualified(text)) != text:
+            self._by_bare_name[_key(folded_words(bare))].append(term)
         if len(words) > _LONGEST_PARTLY_NAMED:
             return
         for word in {singular(word) for word in words}:

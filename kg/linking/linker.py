@@ -1,5 +1,6 @@
 """From a question to its anchors and numbers. Several candidates are kept, for the scorer to choose among."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -8,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kg.linking.lexicon import Lexicon, singular
+from kg.linking.lexicon import Lexicon, singular, unqualified
 from kg.linking.matching import Hit, Matcher, Nearest
 from kg.linking.mentions import Anchor, Match, Mentions
 from kg.linking.numbers import find_numbers
@@ -18,6 +19,8 @@ from kg.terms import Ids
 from kg.text import FUNCTION_WORDS, Word, folded_words, split, stem
 
 MAX_ANCHORS = 16
+_MOST_COMPARED = 12
+_ABOUT_CLASSES = re.compile(r"\b((sub|super)-? ?(class|type)|(parent|child) class)", re.IGNORECASE)
 _YES, _NO = {"true", "yes", "y", "t", "1"}, {"false", "no", "n", "f", "0"}
 
 
@@ -52,6 +55,8 @@ class Linker:
             if hit.match is Match.CODE or not any(_within(hit.span, span) for span in whole):
                 anchors += self._anchors(hit)
         anchors += self._flags(words)
+        if _ABOUT_CLASSES.search(question):
+            anchors += self._classes(matcher.whole_names())
         return Mentions(question, words, _best(anchors), list(find_numbers(words)))
 
     def _graded(self, hit: Hit, words: list[Word]) -> Iterator[Anchor]:
@@ -59,17 +64,18 @@ class Linker:
         written = [words[i].text for i in hit.span if words[i].folded]
         said = [words[i].folded for i in hit.span if words[i].folded]
         for anchor in self._anchors(hit):
-            same_case = written == [word.text for word in split(anchor.text) if word.folded]
-            same_words = "".join(said) == "".join(folded_words(anchor.text))
+            name = anchor.text if hit.match is Match.EXACT else unqualified(anchor.text)
+            same_case = written == [word.text for word in split(name) if word.folded]
+            same_words = "".join(said) == "".join(folded_words(name))
             marked = not written[0].islower() and hit.span.start > 0
             if FUNCTION_WORDS.issuperset(said) and len(said) < 3 and not (marked and same_words):
                 continue
-            respaced = list(map(singular, said)) != list(map(singular, folded_words(anchor.text)))
+            respaced = list(map(singular, said)) != list(map(singular, folded_words(name)))
             if respaced and len(said) > 1 and FUNCTION_WORDS & {said[0], said[-1]}:
                 continue  # "a long" is not "Along"
             yield replace(
                 anchor,
-                match=Match.EXACT if same_words else Match.INFLECTED,
+                match=hit.match if same_words else Match.INFLECTED,
                 strength=1.0 if same_case else 0.7,
             )
 
@@ -84,8 +90,9 @@ class Linker:
             if predicate not in names.standard and predicate not in names.name_like:
                 values = values[self._terms.is_text(values)]  # numbers and dates are compared, not linked
             held, holders = self._edges.follow(values, predicate, inverse=True)
-            if predicate in names.standard:
-                named += zip(holders.tolist(), values[held].tolist(), strict=True)
+            pairs = zip(holders.tolist(), values[held].tolist(), strict=True)
+            if predicate in names.standard or (predicate in names.name_like and self._are_unlike(holders)):
+                named += pairs
             elif len(holders := np.setdiff1d(holders, self._schema_terms)):
                 yield self._anchor(hit, holders, int(values[0]), predicate, tuple(values.tolist()))
         for nodes, term in self._namesakes(named, hit):
@@ -113,14 +120,29 @@ class Linker:
     def _namesakes(self, named: Iterable[tuple[int, int]], hit: Hit) -> Iterator[tuple[Ids, int]]:
         """Things of one kind that share a name make one anchor, so that a reply lists them all."""
         groups: dict[object, dict[int, int]] = defaultdict(dict)
-        ontology, partial = self._schema.ontology, hit.match is Match.PARTIAL
+        partial = hit.match is Match.PARTIAL
         for node, term in named:
             if node not in self._schema_terms:
-                kinds = ontology.wider_kinds(ontology.stated_kinds(np.array([node])))
-                roots = frozenset(kind for kind in kinds if len(ontology.wider_kinds([kind])) == 1)
-                groups[roots or ("" if partial else self._terms.text(term))][node] = term
+                groups[self._root_kinds(node) or ("" if partial else self._terms.text(term))][node] = term
         for group in groups.values():
             yield np.array(sorted(group), dtype=np.int64), next(iter(group.values()))
+
+    def _are_unlike(self, nodes: Ids) -> bool:
+        return len({self._root_kinds(node) for node in nodes[:_MOST_COMPARED].tolist()}) > 1
+
+    def _root_kinds(self, node: int) -> frozenset[Kind]:
+        ontology = self._schema.ontology
+        kinds = ontology.wider_kinds(ontology.stated_kinds(np.array([node])))
+        return frozenset(kind for kind in kinds if len(ontology.wider_kinds([kind])) == 1)
+
+    def _classes(self, hits: Iterable[Hit]) -> Iterator[Anchor]:
+        """A class with members usually stands for them. In a question about classes it is a thing itself."""
+        for hit in hits:
+            terms = np.array(hit.terms, dtype=np.int64)
+            labelled = [self._edges.follow(terms, p, inverse=True)[1] for p in self._schema.names.standard]
+            for node in np.unique(np.concatenate([terms, *labelled])).tolist():
+                if Kind(node) in self._schema.kinds:
+                    yield Anchor(hit.span, np.array([node]), self._schema.names.of(node))
 
     def _flags(self, words: list[Word]) -> Iterator[Anchor]:
         """ "Certified growers" are those whose yes-or-no property "is certified" says yes."""

@@ -38,6 +38,8 @@ class Matcher:
         for span, folded in self._runs(LONGEST_NAME):
             if terms := self.lexicon.named(folded):
                 yield Hit(span, terms, Match.EXACT)
+            if terms := self.lexicon.named_but_for_qualifier(folded):
+                yield Hit(span, terms, Match.INFLECTED)
 
     def misspelt_names(self, free: set[int]) -> Iterator[Hit]:
         """Names with one word misspelt. A word that the graph has is doubted only inside a longer name."""
