@@ -7,8 +7,10 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
+from pydantic_core import from_json, to_json
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
 
 from app.queries import InvalidQuestion
 from kg import errors
@@ -41,9 +43,18 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
 }
 
 
+class _ProblemResponse(Response):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["path"].startswith("/v1/"):  # OpenAI's clients show `error.message` and nothing else
+            document = from_json(bytes(self.body))
+            self.body = to_json(document | {"error": {"message": document["detail"]}})
+            self.headers["Content-Length"] = str(len(self.body))
+        await super().__call__(scope, receive, send)
+
+
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail).model_dump_json()
-    return Response(body, status, headers, MEDIA_TYPE)
+    return _ProblemResponse(body, status, headers, MEDIA_TYPE)
 
 
 def problem_for(error: Exception) -> Response:

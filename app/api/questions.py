@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Annotated
 
 from fastapi import APIRouter, Header, HTTPException, Response
-from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel
 
 from app.api import question_examples as examples
@@ -39,7 +38,11 @@ async def query(name: ReadableName, body: Annotated[Query, examples.QUESTION], d
     return await desk.ask(name, body)
 
 
-@router.post("/graphs/{graph}/query/stream", response_class=EventSourceResponse)
+@router.post(
+    "/graphs/{graph}/query/stream",
+    response_class=Response,
+    responses={200: {"content": {"text/event-stream": {}}}},
+)
 async def query_stream(
     name: ReadableName, body: Annotated[Query, examples.QUESTION], desk: AtDesk
 ) -> Response:

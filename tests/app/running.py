@@ -64,7 +64,7 @@ def detail(response, status):
     """The detail of what must be an RFC 9457 problem document."""
     assert response.status_code == status, response.text
     assert response.headers["content-type"] == "application/problem+json"
-    assert response.json().keys() == {"type", "title", "status", "detail"}
+    assert response.json().keys() - {"error"} == {"type", "title", "status", "detail"}
     assert response.json()["status"] == status
     return response.json()["detail"]
 

@@ -75,6 +75,13 @@ def test_an_unknown_entity_gets_no_answer(served):
     assert (reply["status"], reply["answers"]) == ("abstained", [])
 
 
+def test_an_open_question_gets_prose_and_its_subgraph(served):
+    reply = ask(served, "Tell me about Marigold")
+    assert (reply["status"], reply["sparql"]) == ("answered", None)
+    assert "Thistle Cape Light" in reply["answer"]
+    assert "Thistle Cape Light" in [triple["object"]["label"] for triple in reply["evidence"]]
+
+
 def test_limit_cuts_the_answers_and_says_so(served):
     reply = ask(served, "Which lighthouses are located on Ostervay?", limit=2)
     assert (len(reply["answers"]), reply["total"], reply["truncated"]) == (2, 3, True)

@@ -67,5 +67,5 @@ def test_a_key_sees_only_its_own_graphs(tmp_path, store):
         assert [model.id for model in client.models.list()] == [client.models.retrieve("mine").id] == ["mine"]
         with pytest.raises(openai.PermissionDeniedError):
             client.chat.completions.create(model="theirs", messages=[user(BUILDER)])
-        with pytest.raises(openai.AuthenticationError):
+        with pytest.raises(openai.AuthenticationError, match="API key"):
             client.with_options(api_key="wrong").models.list()
