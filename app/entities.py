@@ -13,8 +13,9 @@ from app.reply import Evidence, Node
 from kg.errors import NotFound
 from kg.linking.finding import by_beginning, by_name, by_whole_name, things_behind
 from kg.schema import Schema
+from kg.terms import Ids
 from kg.text import FUNCTION_WORDS, folded_words
-from kg.vocabulary import DUBLIN_CORE, RDFS, SCHEMA_ORG, SKOS
+from kg.vocabulary import DUBLIN_CORE, OWL, RDFS, SCHEMA_ORG, SKOS
 
 if TYPE_CHECKING:
     from models.reader import Reader
@@ -28,7 +29,7 @@ _DESCRIPTIONS = (
     *(base + "description" for base in (*SCHEMA_ORG, *DUBLIN_CORE)),
     RDFS + "comment",
 )
-_LEAST_COSINE = 0.35
+_LEAST_COSINE = 0.25  # a few words against a whole sentence score low
 _LONGEST_TEXT = 300  # characters
 _MOST_CLASSES = 5
 _MOST_TYPED_WORDS = 6
@@ -51,7 +52,7 @@ class Completions(BaseModel):
 
 
 class EntityFacts(Entity):
-    facts: list[Evidence] = Field(description="Stated triples to and from it, some of each relation.")
+    facts: list[Evidence] = Field(description="Triples to and from it, some of each relation.")
     truncated: bool = Field(description="Whether it has more.")
 
 
@@ -83,17 +84,33 @@ def look_up_entity(schema: Schema, value: str, limit: int = DEFAULT_FACTS) -> En
     """By its IRI or blank node id, or else by its whole name."""
     thing, edges = _find(schema, value), schema.snapshot.edges
     aliases = schema.ontology.identity.aliases(np.array([thing]))[1]
-    triples = edges.around(aliases, limit + 1)
+    stated = edges.around(aliases, limit + 1)
+    triples = np.concatenate([stated, *_seen_through(schema, thing, limit + 1)])
     # Relations take turns, so that one with thousands of triples does not crowd out the others.
     roles = 2 * triples[:, 1] + ~np.isin(triples[:, 0], aliases)
     order = np.argsort(roles, kind="stable")
     turns = np.arange(len(order)) - roles[order].searchsorted(roles[order])
     kept = order[np.sort(np.argsort(turns, kind="stable")[:limit])]
     facts = [
-        Evidence(subject=Node.of(schema, s), predicate=Node.of(schema, p), object=Node.of(schema, o))
-        for s, p, o in triples[kept].tolist()
+        Evidence(
+            subject=Node.of(schema, s),
+            predicate=Node.of(schema, p),
+            object=Node.of(schema, o),
+            inferred=place >= len(stated),
+        )
+        for place, (s, p, o) in zip(kept.tolist(), triples[kept].tolist(), strict=True)
     ]
     return EntityFacts(**dict(_entity(schema, thing)), facts=facts, truncated=len(triples) > limit)
+
+
+def _seen_through(schema: Schema, thing: int, limit: int) -> Iterator[Ids]:
+    """The triples that restrictions and lists stand for. As stated, they are a thicket of blank nodes."""
+    graph = schema.ontology
+    for hop in sorted(graph.properties.indirect):
+        if not hop.inverse and not schema.terms.value(hop.predicate).startswith((RDFS, OWL)):
+            ends = graph.reach(np.array([thing]), hop)[:limit]
+            triples = np.column_stack(np.broadcast_arrays(thing, hop.predicate, ends))
+            yield triples[~graph.edges.holds(triples)]
 
 
 def _find(schema: Schema, value: str) -> int:

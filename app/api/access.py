@@ -9,6 +9,7 @@ from fastapi.security.utils import get_authorization_scheme_param
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from app.api.page import is_page
 from app.api.problems import problem
 from app.keys import FULL_ACCESS, Grant, Keys
 from app.settings import Settings, is_loopback
@@ -32,7 +33,7 @@ class Gatekeeper:
         if self._keys is None:
             scope["grant"] = FULL_ACCESS
             return _foreign_page_refusal(headers)
-        if scope["path"] in _PUBLIC_PATHS:
+        if scope["path"] in _PUBLIC_PATHS or is_page(scope["path"]):
             return None
         scheme, key = get_authorization_scheme_param(headers.get("authorization"))
         scope["grant"] = self._keys.grant_for(key) if scheme.lower() == "bearer" else None

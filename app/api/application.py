@@ -6,10 +6,14 @@ from importlib.metadata import metadata
 
 from fastapi import FastAPI
 
-from app.api import graphs, health, problems, questions, training, triples
+from app.api import chat, exploring, feedback, graphs, health, metrics, problems, questions, training, triples
 from app.api.access import Gatekeeper
 from app.api.context import Queues
+from app.api.desk import Desk
 from app.api.limits import BodyLimit, Queue
+from app.api.page import serve_page
+from app.api.tools import serve_mcp
+from app.api.tracing import TracedApi
 from app.service import Service
 
 _TRANSFERS_AT_ONCE = 4  # each holds its body in memory
@@ -22,7 +26,7 @@ def create_api(service: Service) -> FastAPI:
         service.stop()
 
     settings, package = service.settings, metadata("graphask")
-    api = FastAPI(
+    api = TracedApi(
         title="graphask",
         summary=package["Summary"],
         version=package["Version"],
@@ -35,8 +39,10 @@ def create_api(service: Service) -> FastAPI:
         questions=Queue("questions", settings.question_workers, settings.max_queue),
         transfers=Queue("uploads and exports", _TRANSFERS_AT_ONCE, settings.max_queue),
     )
-    for routes in (questions, graphs, triples, training, health):
+    for routes in (questions, chat, graphs, exploring, feedback, triples, training, health, metrics):
         api.include_router(routes.router)
+    serve_mcp(api, Desk(service, api.state.queues.questions))
+    serve_page(api)
     problems.report_errors_as_problems(api)
     api.add_middleware(BodyLimit, settings=settings)
     api.add_middleware(Gatekeeper, settings=settings)
