@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sysconfig
+import tomllib
 import venv
 from importlib.metadata import distribution
 from urllib.parse import urljoin
@@ -47,14 +48,15 @@ def copy_build_context(folder):
 
 def dependencies():
     """What graphask requires, at any depth, so that importing a package meant for tests still fails."""
-    waiting, seen = [("graphask", "")], set()
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    waiting, seen = [(declared, "")], set()
     while waiting:
-        name, extra = waiting.pop()
-        for needed in map(Requirement, distribution(name).requires or ()):
+        requirements, extra = waiting.pop()
+        for needed in map(Requirement, requirements or ()):
             if not needed.marker or needed.marker.evaluate({"extra": extra}):
                 new = {(needed.name, extra) for extra in ("", *needed.extras)} - seen
                 seen |= new
-                waiting += new
+                waiting += [(distribution(name).requires, extra) for name, extra in new]
     return [distribution(name) for name, _ in seen]
 
 
@@ -78,7 +80,7 @@ def image(tmp_path_factory):
     lend_dependencies(root / "opt/graphask", folder / "lent")
     (step,) = instruction("RUN")
     assert step.endswith(' /source/docker/install.sh "$VARIANT" / 10001')
-    building = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "TORCH_BUILD": ""}
+    building = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "TORCH_BUILD": "", "PIP_COMPILE": "0"}
     command = [source / "docker/install.sh", "cpu", root, str(os.getuid())]
     subprocess.run(command, env=network_variables() | building, cwd=folder, check=True)
     shutil.rmtree(source)
