@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from app.outbound import connect, parse_address
 from app.reply import Reply, Turn
-from app.settings import Settings
+from app.settings import PREFIX, Settings
 from app.trainings import TrainingStatus
 from kg.catalog import Source, Written
 from kg.errors import BadInput
@@ -79,8 +79,12 @@ class Server:
 
 @contextmanager
 def open_server(url: str, settings: Settings) -> Iterator[Server]:
-    key = settings.api_key
-    headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
+    key = settings.api_key.get_secret_value() if settings.api_key else ""
+    if not (
+        key.isascii() and key.isprintable() and key == key.strip()
+    ):  # the client's own error would show it
+        raise BadInput(f"{PREFIX}API_KEY holds characters that cannot be sent in a header.")
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
     # A redirected POST would arrive as a GET, and look as if it had worked.
     with connect(parse_address(url), headers, follow_redirects=False) as client:
         yield Server(client)

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from app.reply import Reply
+from app.reply import Evidence, Node, Reply
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -49,21 +49,32 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def show_reply(reply: Reply) -> None:
-    print(inert(reply.answer))
     if reply.columns and reply.rows:
-        print()
         show_table(reply.columns, ([cell.label if cell else "" for cell in row] for row in reply.rows))
-    elif any(node.label not in reply.answer for node in reply.answers):
-        _show_section(
-            f"Answers ({len(reply.answers):,} of {reply.total:,})", [a.label for a in reply.answers]
-        )
+        if reply.truncated:
+            print("(cut short)")
+    else:
+        print(inert(reply.answer))
+        if any(node.label not in reply.answer for node in reply.answers):
+            heading = f"Answers ({len(reply.answers):,} of {reply.total:,})"
+            _show_section(heading, [node.label for node in reply.answers])
     _show_section("Near names", [node.label for node in reply.suggestions])
     _show_section(f"Read as (confidence {reply.confidence:.2f})", [reply.reading] if reply.reading else [])
-    evidence = [
-        f"{t.subject.label} -[{t.predicate.label}]-> {t.object.label}{'  (inferred)' if t.inferred else ''}"
-        for t in reply.evidence
+    _show_section("Evidence", _evidence_lines(reply.evidence))
+
+
+def _evidence_lines(evidence: Sequence[Evidence]) -> list[str]:
+    numbers: dict[str, int] = {}
+
+    def name(node: Node) -> str:
+        """A blank node's long id says nothing; a small number is enough to follow it from line to line."""
+        nameless = node.label == node.value and node.value.startswith("_:")
+        return f"_:{numbers.setdefault(node.value, len(numbers) + 1)}" if nameless else node.label
+
+    return [
+        f"{name(t.subject)} -[{t.predicate.label}]-> {name(t.object)}{'  (inferred)' if t.inferred else ''}"
+        for t in evidence
     ]
-    _show_section("Evidence", evidence)
 
 
 def _show_section(heading: str, lines: Sequence[str]) -> None:

@@ -14,6 +14,7 @@ def test_the_stores_commands_work_on_a_server_with_its_key(tmp_path):
     with server_without_models(data=tmp_path / "data", api_key="secret") as client:
         url, key = ("--url", client.base_url), {"api_key": "secret", "data": tmp_path / "unused"}
         assert "API key" in error("graphs", *url)
+        assert "secret" not in error("graphs", *url, api_key="secret\n")
         assert re.search("a.nt: .*line 2", error("ingest", EXAMPLE, file, *url, **key))
 
         done = graphask("ingest", file, "-", "--source", "mine", "--skip-bad-lines", *url, stdin=B, **key)
