@@ -36,7 +36,7 @@ def outline_of(schema: Schema, limit: int = DEFAULT_LISTED) -> Outline:
     parents = graph.stated.pairs(RDFS + "subClassOf")[1]
     subclasses = Counter(parents[~schema.terms.is_blank(parents)].tolist())
     members = Counter({kind.node: len(graph.members(kind)) for kind in schema.kinds})
-    classes = sorted(members | subclasses, key=lambda node: (-members[node], -subclasses[node]))
+    classes = [node for node, _ in (members + subclasses).most_common()]
 
     triples = Counter(graph.edges.predicates())
     hidden = {*schema.names.standard, graph.stated.type}

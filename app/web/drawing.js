@@ -7,9 +7,9 @@ import * as dagre from "./vendor/dagre.min.js";
 import { html, render } from "./vendor/lit-html.min.js";
 
 const LONGEST_LABEL = 34; // characters
-const [NODE_FONT, EDGE_FONT, NODE_HEIGHT, MARGIN] = [13, 12, 30, 24]; // pixels
+const [NODE_FONT, EDGE_FONT, NODE_HEIGHT, MARGIN] = [13, 12, 30, 32]; // pixels
 const [LEAST_ZOOM, FITTED_ZOOM] = [0.15, 1.15];
-const [LEAST_HEIGHT, MOST_HEIGHT] = [150, 460];
+const [LEAST_HEIGHT, MOST_HEIGHT] = [150, 480];
 const darkMode = matchMedia("(prefers-color-scheme: dark)");
 const ruler = document.createElement("canvas").getContext("2d");
 

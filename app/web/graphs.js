@@ -35,7 +35,9 @@ export function refresh(graph) {
       graph.details = await call(graph, "GET", "").catch(nullIfAbsent);
       graph.isNew = !graph.details;
       if (before?.triples !== graph.details?.triples || (wasTraining && !isTraining(graph))) forget(graph);
-      if (isReady(graph) && !graph.examples) await describe(graph);
+      // The server has time for few examples while it is embedding.
+      const embeddingEnded = before?.pending_embeddings && graph.details?.pending_embeddings === 0;
+      if (isReady(graph) && (!graph.examples || embeddingEnded)) await describe(graph);
     } finally {
       if (graph === state.graph) pollIfBusy(graph);
     }

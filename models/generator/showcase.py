@@ -4,9 +4,10 @@ The training questions try every wording, clumsy ones too. These keep to labels 
 """
 
 import random
+import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from models.reader import Reader
 from models.scorer.network import Scorer
 
 _MOST_TRIED = 30
+_MOST_SECONDS = 4  # real questions wait meanwhile
 _MOST_RELATIONS = 12
 _LEAST_CONFIDENCE = 0.7
 _MOST_ANSWERS = 50
@@ -36,7 +38,8 @@ _PEOPLE = frozenset({"person", "human", "employee", "member"})
 
 def example_questions(reader: Reader, scorer: Scorer, count: int) -> list[str]:
     """Only those that the scorer reads confidently, and as they were meant."""
-    drafts = islice(_varied(reader.schema), _MOST_TRIED)
+    deadline = time.monotonic() + _MOST_SECONDS
+    drafts = takewhile(lambda _: time.monotonic() < deadline, islice(_varied(reader.schema), _MOST_TRIED))
     return list(islice((one.question for one in drafts if _is_understood(reader, scorer, one)), count))
 
 

@@ -83,7 +83,7 @@ def test_lookup(schema):
 
 def test_every_example_question_is_answered(served):
     examples = served.get("/graphs/example/examples").json()
-    assert len(set(examples)) == len(examples) >= 4
+    assert len(set(examples)) == len(examples) > 0
     for question in (text for text in examples if text.endswith("?")):  # prose is slow
         reply = served.post("/graphs/example/query", json={"question": question}).json()
         assert reply["status"] == "answered", question

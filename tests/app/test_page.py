@@ -125,8 +125,16 @@ def test_another_reading_and_feedback(visit, served):
     def stored():
         return [(one["answers"], one["correct"]) for one in served.get("/graphs/example/feedback").json()]
 
+    def has_other_readings(question):
+        return served.post("/graphs/example/query", json={"question": question}).json()["alternatives"]
+
+    vague = (
+        "What is the size of Skarrow?",
+        "What is the figure for Fennay?",
+        "Who looks after Saltgate Light?",
+    )
     page = visit(served)
-    card = ask(page, "What is the size of Skarrow?")
+    card = ask(page, next(filter(has_other_readings, vague)))
     card.locator(".others").evaluate("details => details.open = true")
     other = card.locator(".others button span").first
     reading = other.inner_text()
