@@ -39,7 +39,8 @@ class Names:
             (predicate for predicate, words in own.items() if _NAME_LIKE.search(words)),
             key=lambda predicate: (not own[predicate].endswith("name"), len(own[predicate])),
         )
-        self._whole = [p for p in self.name_like if p not in self._given + self._family]
+        self.name_parts = self._given + self._family
+        self._whole = [p for p in self.name_like if p not in self.name_parts]
 
     def stated(self, node: int) -> str:
         """The name that the graph gives a node, or "" if it has only its IRI."""

@@ -47,7 +47,7 @@ class Models:
         is_default = embedder == DEFAULT_EMBEDDER
         self.own_embedder = self.embedder if is_default else Embedder(DEFAULT_EMBEDDER, self.device)
         self.llm = LanguageModel(llm, self.device)
-        blank = Trained(Scorer(self.own_embedder.width), Answerer(self.llm, self.own_embedder))
+        blank = Trained(Scorer(self.own_embedder.width).eval(), Answerer(self.llm, self.own_embedder))
         self.shipped = self._load(SHIPPED, blank)
         self._readers: weakref.WeakKeyDictionary[Graph, Reader] = weakref.WeakKeyDictionary()
         self._trained: weakref.WeakKeyDictionary[Graph, tuple[object, Trained]] = weakref.WeakKeyDictionary()

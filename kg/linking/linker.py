@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class Linker:
         words = split(question)
         matcher = Matcher(self._lexicon, words, self._is_common)
         anchors = [anchor for hit in matcher.whole_names() for anchor in self._graded(hit, words)]
+        anchors += self._full_names(anchors)
         free = {
             i
             for i, word in enumerate(words)
@@ -126,6 +128,16 @@ class Linker:
                 groups[self._root_kinds(node) or ("" if partial else self._terms.text(term))][node] = term
         for group in groups.values():
             yield np.array(sorted(group), dtype=np.int64), next(iter(group.values()))
+
+    def _full_names(self, anchors: list[Anchor]) -> list[Anchor]:
+        """A given and a family name, held in two properties and said side by side."""
+        parts = [anchor for anchor in anchors if anchor.via in self._schema.names.name_parts]
+        return [
+            Anchor(range(a.span.start, b.span.stop), nodes, f"{a.text.strip()} {b.text.strip()}")
+            for a, b in product(parts, parts)
+            if a.span.stop == b.span.start and a.via != b.via
+            if len(nodes := np.intersect1d(a.nodes, b.nodes))
+        ]
 
     def _are_unlike(self, nodes: Ids) -> bool:
         return len({self._root_kinds(node) for node in nodes[:_MOST_COMPARED].tolist()}) > 1

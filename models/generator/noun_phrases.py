@@ -242,7 +242,9 @@ class PhraseMaker:
             predicate = plural_verb(self._relating(hop, "no" if negated else self.pick("any", "some")))
             return Keep(Has((hop,)), negated), predicate
         operator, count = self.rng.choice(_OPERATORS), self.rng.randint(2, 4)
-        sign = {">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most", "=": "exactly"}[operator]
+        sign = {">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most", "=": "exactly"}[
+            operator
+        ]
         said = self.pick(str(count), ("two", "three", "four")[count - 2])
         step = Keep(Compare(Measure((hop,), Tally.COUNT), operator, amount(count)))
         return step, plural_verb(self._relating(hop, f"{sign} {said}"))

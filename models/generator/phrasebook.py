@@ -103,6 +103,8 @@ def plural_verb(verb: str) -> str:
     first, space, rest = verb.partition(" ")
     if first in ("is", "was", "has", "does", "goes"):
         first = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go"}[first]
+    elif first in ("lies", "dies", "ties"):
+        first = first[:-1]
     elif first.endswith(("sses", "ches", "shes", "xes")):
         first = first[:-2]
     else:

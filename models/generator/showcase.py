@@ -119,7 +119,7 @@ class _Relation:
         if self._shape is Shape.VERB and self._objects.sort is Sort.DATE:
             return f"When was {name} {self._core}?"
         if self._shape is Shape.PHRASE and self._objects.sort is Sort.THING:
-            verb = f"does {name} {_bare(self._core)}" if _is_inflected(first) else f"is {name} {self._core}"
+            verb = f"does {name} {plural_verb(self._core)}" if _is_inflected(first) else f"is {name} {self._core}"
             return f"{what} {verb}?"
         return ""
 
@@ -129,7 +129,7 @@ class _Relation:
             return f"were {self._core} {name}"
         if self._shape is Shape.PHRASE:
             is_verb = _is_inflected(self._core.split()[0])
-            return f"{_bare(self._core)} {name}" if is_verb else f"are {self._core} {name}"
+            return f"{plural_verb(self._core)} {name}" if is_verb else f"are {self._core} {name}"
         return f"have the {self._core} {name}" if self._is_noun() else ""
 
     def _is_noun(self) -> bool:
@@ -156,11 +156,6 @@ class _Relation:
             if len(name) <= _LONGEST_NAME and not is_code:
                 yield name, Start(thing([node], name))
                 return
-
-
-def _bare(verb: str) -> str:
-    first, space, rest = verb.partition(" ")
-    return first[:-1] + space + rest if first in ("lies", "dies", "ties") else plural_verb(verb)
 
 
 def _is_inflected(word: str) -> bool:

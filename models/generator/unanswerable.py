@@ -12,7 +12,7 @@ from kg.schema import Schema
 from models.generator.examples import Example, thing
 from models.generator.made_up import coined_word, person_name
 
-_ONE_IN = 24  # of the examples, for each way of spoiling
+_ONE_IN = 16  # of the examples, for each way of spoiling
 
 
 def spoilt(examples: list[Example], schema: Schema, rng: random.Random) -> list[Example]:

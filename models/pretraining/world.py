@@ -44,6 +44,7 @@ class World:
         self._classes: dict[str, NamedNode] = {}
         self._properties: dict[str, tuple[NamedNode, bool]] = {}  # and whether it is stored backwards
         self._taken: set[tuple[NamedNode, str]] = set()
+        self._is_link: dict[NamedNode, bool] = {}
         self._names: dict[NamedNode, str] = {}
         for key in sorted(domain["kinds"], key=self._depth):
             self._add_kind(key, domain["kinds"][key])
@@ -194,7 +195,8 @@ class World:
             label = f"{self.domain['kinds'][ends[0]]['nouns'][0]} {label.removeprefix('has ')}"
         predicate = self._iri(label, "")
         uses = {(predicate, self._root(ends[0]))}
-        if not self.typed or not self._taken.isdisjoint(uses):
+        alike = self._is_link.setdefault(predicate, bool(ends[1])) == bool(ends[1])
+        if not (self.typed and alike and self._taken.isdisjoint(uses)):
             predicate = NamedNode(predicate.value.replace(_BASE, f"{_BASE}{key}/"))
         self._taken |= uses
         self._properties[key] = predicate, backwards

@@ -123,7 +123,9 @@ class Scorer(nn.Module):
 
     def encode(self, batch: Batch) -> Memory:
         count, length = batch.is_word.shape
-        vectors = functional.layer_norm(torch.unflatten(batch.words, 2, (3, -1)), (self.text_width,)).flatten(2)
+        vectors = functional.layer_norm(torch.unflatten(batch.words, 2, (3, -1)), (self.text_width,)).flatten(
+            2
+        )
         texts = self.read_text(torch.unflatten(batch.texts, 2, (3, -1)) * self.text_width**0.5)
         if self.training:
             is_content = batch.word_traits[..., [Word.CONTENT]]
@@ -197,7 +199,9 @@ class Scorer(nn.Module):
         seen = (attention @ memory.values).transpose(1, 2).flatten(2)
         uncovered = 1 - at.covered
         # What each token would newly account for, and the most that any would, here or elsewhere.
-        gains = torch.unflatten(memory.overlaps[:, None] - at.met[:, :, None], 3, (_OVERLAPS, -1)).amax(4).relu()
+        gains = (
+            torch.unflatten(memory.overlaps[:, None] - at.met[:, :, None], 3, (_OVERLAPS, -1)).amax(4).relu()
+        )
         unmet = torch.cat([(gains * ~support.isnan()[..., None]).amax(2), gains.amax(2)], 2)
         thought = self.think(torch.cat([hidden, seen, (uncovered @ memory.needs).log1p()], 2))
         thought = self._dropout(thought + self.read_unmet(unmet * 3))

@@ -1,0 +1,1 @@
+"""Measurements of speed and of abstention. None of this is installed."""
