@@ -10,12 +10,12 @@ from pydantic import BaseModel, Field
 from pyoxigraph import BlankNode, NamedNode
 
 from app.reply import Evidence, Node
+from kg.description import seen_through
 from kg.errors import NotFound
 from kg.linking.finding import by_beginning, by_name, by_whole_name, things_behind
 from kg.schema import Schema
-from kg.terms import Ids
 from kg.text import FUNCTION_WORDS, folded_words
-from kg.vocabulary import DUBLIN_CORE, OWL, RDFS, SCHEMA_ORG, SKOS
+from kg.vocabulary import DUBLIN_CORE, RDFS, SCHEMA_ORG, SKOS
 
 if TYPE_CHECKING:
     from models.reader import Reader
@@ -85,7 +85,7 @@ def look_up_entity(schema: Schema, value: str, limit: int = DEFAULT_FACTS) -> En
     thing, edges = _find(schema, value), schema.snapshot.edges
     aliases = schema.ontology.identity.aliases(np.array([thing]))[1]
     stated = edges.around(aliases, limit + 1)
-    triples = np.concatenate([stated, *_seen_through(schema, thing, limit + 1)])
+    triples = np.concatenate([stated, seen_through(schema, thing, limit + 1)])
     # Relations take turns, so that one with thousands of triples does not crowd out the others.
     roles = 2 * triples[:, 1] + ~np.isin(triples[:, 0], aliases)
     order = np.argsort(roles, kind="stable")
@@ -101,16 +101,6 @@ def look_up_entity(schema: Schema, value: str, limit: int = DEFAULT_FACTS) -> En
         for place, (s, p, o) in zip(kept.tolist(), triples[kept].tolist(), strict=True)
     ]
     return EntityFacts(**dict(_entity(schema, thing)), facts=facts, truncated=len(triples) > limit)
-
-
-def _seen_through(schema: Schema, thing: int, limit: int) -> Iterator[Ids]:
-    """The triples that restrictions and lists stand for. As stated, they are a thicket of blank nodes."""
-    graph = schema.ontology
-    for hop in sorted(graph.properties.indirect):
-        if not hop.inverse and not schema.terms.value(hop.predicate).startswith((RDFS, OWL)):
-            ends = graph.reach(np.array([thing]), hop)[:limit]
-            triples = np.column_stack(np.broadcast_arrays(thing, hop.predicate, ends))
-            yield triples[~graph.edges.holds(triples)]
 
 
 def _find(schema: Schema, value: str) -> int:

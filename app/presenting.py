@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from app.reply import Evidence, Node, Reply
+from kg.description import surroundings
 from kg.readings.evidence import Fact
 from kg.readings.sparql import to_sparql
 from kg.readings.steps import Column
@@ -10,7 +11,7 @@ from kg.readings.wording import column_title, in_words
 from kg.schema import Schema
 from models.answerer import Answerer, write_prose
 from models.candidates import Candidate
-from models.cases import plain_case, surroundings
+from models.cases import plain_case
 
 _NAMED_IN_TEXT = 20
 
@@ -49,7 +50,8 @@ def describe(
     schema: Schema, answerer: Answerer, question: str, candidate: Candidate, confidence: float
 ) -> Reply:
     """The reply to an open question: prose over a subgraph, which is also its evidence."""
-    triples, topics = surroundings(schema, candidate), candidate.result.answers
+    facts, topics = surroundings(schema, candidate.state.nodes), candidate.result.answers
+    triples = [fact[:3] for fact in facts]
     prose = write_prose(answerer, plain_case(schema, question, triples)[0]).text
     shown = {node for triple in triples for node in triple[::2]}
     if missing := [
@@ -63,7 +65,7 @@ def describe(
         total=len(shown.intersection(topics)),
         confidence=confidence,
         reading=in_words(schema, candidate.state.reading),
-        evidence=evidence_of(schema, (Fact(*triple, False) for triple in triples)),
+        evidence=evidence_of(schema, facts),
     )
 
 

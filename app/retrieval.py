@@ -10,6 +10,7 @@ from app.follow_ups import link_in_context
 from app.presenting import evidence_of
 from app.reply import Subgraph, Turn
 from app.stopwatch import Stopwatch
+from kg.description import surroundings
 from kg.graph import Graph
 from kg.rdf.document import DEFAULT_GRAPH
 from kg.rdf.formats import Format
@@ -20,7 +21,7 @@ from kg.readings.wording import in_words
 from kg.schema import Schema
 from models.bundle import Models
 from models.candidates import read
-from models.cases import retrieve_for, surroundings
+from models.cases import retrieve_for
 
 _LONGEST_TEXT = 1000  # characters of a name or value in a prompt
 
@@ -73,7 +74,7 @@ def retrieve(models: Models, graph: Graph, question: str, history: Sequence[Turn
     with watch.stage("retrieve"):
         best = next(iter(candidates.ranked), None)
         if best and best.state.step is End.DESCRIBE:
-            facts = [Fact(*triple) for triple in surroundings(reader.schema, best)]
+            facts = surroundings(reader.schema, best.state.nodes)
         else:
             retrieved = retrieve_for(reader, mentions, candidates)
             inferred = {fact[:3] for proof in retrieved.proofs for fact in proof if fact.inferred}

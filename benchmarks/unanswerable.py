@@ -51,7 +51,8 @@ def main(files: list[Path], each: int = 40, show: bool = False) -> None:
             statuses[kind].append(reply.status)
             if show and reply.answers:
                 print(f"{kind}: {question} => {reply.reading} ({reply.confidence:.2f})")
-    for kind, found in [*statuses.items(), ("all", [s for found in statuses.values() for s in found])]:
+    statuses["all"] = [status for found in statuses.values() for status in found]
+    for kind, found in statuses.items():
         shares = (f"{status} {fmean(s == status for s in found):.2f}" for status in ("abstained", "empty"))
         print(f"{kind}: {len(found)} questions, {', '.join(shares)}")
 

@@ -10,7 +10,7 @@ from kg.meaning import wikibase
 from kg.meaning.identity import Identity
 from kg.snapshot import Snapshot
 from kg.text import folded_words
-from kg.vocabulary import LABELS, RDFS, SYNONYMS
+from kg.vocabulary import LABELS, OWL, RDFS, SYNONYMS
 
 _GIVEN_NAME = re.compile(r"\b(first|given|fore|f) ?name$")
 _FAMILY_NAME = re.compile(r"\b(last|family|sur|l) ?name$")
@@ -25,7 +25,7 @@ class Names:
         self._terms, self._edges, self._language = snapshot.terms, snapshot.edges, language
         self.labels = self._present(LABELS)
         self.standard = frozenset(self.labels + self._present(SYNONYMS))
-        self._subclass_of = self._present((RDFS + "subClassOf",))
+        self._defining = self._present((RDFS + "subClassOf", OWL + "equivalentClass"))
         self.of = lru_cache(maxsize=1 << 16)(self._of)
         self._mislabelled = self._with_others_labels()
         own = {
@@ -75,7 +75,7 @@ class Names:
     def _is_clearer_by_iri(self, node: int) -> bool:
         """Ontologies often leave a class's English name to its IRI, and label only the translations."""
         here = np.array([node])
-        if not any(len(self._edges.follow(here, predicate)[1]) for predicate in self._subclass_of):
+        if not any(len(self._edges.follow(here, predicate)[1]) for predicate in self._defining):
             return False
         labels = [self._terms[t] for p in self.labels for t in self._edges.follow(here, p)[1].tolist()]
         foreign = all(

@@ -12,15 +12,14 @@ from pyoxigraph import NamedNode
 from kg import pcst
 from kg.snapshot import Snapshot
 from kg.terms import Ids
+from kg.vocabulary import OWL, RDF, RDFS, SKOS
 
 Fact = tuple[int, int, int]
 Proof = tuple[float, Sequence[Fact]]
 
-_TYPE = NamedNode("http://www.w3.org/1999/02/22-rdf-syntax-ns#type")
-_LABELS = (
-    NamedNode("http://www.w3.org/2000/01/rdf-schema#label"),
-    NamedNode("http://www.w3.org/2004/02/skos/core#prefLabel"),
-)
+_TYPE = NamedNode(RDF + "type")
+_LABELS = (NamedNode(RDFS + "label"), NamedNode(SKOS + "prefLabel"))
+_PLUMBING = [NamedNode(OWL + name) for name in ("Class", "NamedIndividual", "Thing", "disjointWith")]
 
 # Prizes, in units of a plain edge's cost.
 _PROOF_PRIZE = 12.0  # for each triple of the best reading
@@ -104,6 +103,7 @@ class _Neighbourhood:
         self.terms, self.edges = snapshot.terms, snapshot.edges
         self.type = self.terms.find(_TYPE)
         self.labels = [label for label in map(self.terms.find, _LABELS) if label is not None]
+        self.plumbing = [term for term in map(self.terms.find, _PLUMBING) if term is not None]
 
     def named(self, strength: dict[int, float]) -> dict[int, float]:
         """A label's strength goes to what it names."""
@@ -128,6 +128,7 @@ class _Neighbourhood:
         """What each fact about a topic is worth: one value of every relation comes before a second of any."""
         rows = self._around(_ids([topic]), _FAN_OUT)
         telling = ~(self.terms.is_blank(rows[:, 0]) | self.terms.is_blank(rows[:, 2]))
+        telling &= ~np.isin(rows[:, 1:], self.plumbing).any(axis=1)
         seen: Counter[tuple[int, bool]] = Counter()
         worth = {}
         for fact in _facts(rows[telling] if telling.any() else rows):

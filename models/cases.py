@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from kg.linking.mentions import Mentions
 from kg.readings.evidence import Fact, prove
-from kg.readings.steps import End
 from kg.readings.wording import in_words
 from kg.schema import Schema
 from kg.subgraph import retrieve
-from models.candidates import Candidate, Candidates
+from models.candidates import Candidates
 from models.case import Case, Option
 from models.reader import Reader
 
@@ -32,12 +31,6 @@ def retrieve_for(reader: Reader, mentions: Mentions, candidates: Candidates) -> 
     prized = [(c.probability, [fact[:3] for fact in proof]) for c, proof in zip(ranked, proofs, strict=True)]
     similar = dict(reader.neighbours([mentions.question], _NEIGHBOURS)[0])
     return Retrieved(retrieve(schema.snapshot, prized, similar), proofs)
-
-
-def surroundings(schema: Schema, candidate: Candidate) -> list[Triple]:
-    """For an open question: what is known of one thing, or how several are connected."""
-    assert candidate.state.step is End.DESCRIBE
-    return retrieve(schema.snapshot, [], dict.fromkeys(candidate.state.nodes[:_NEIGHBOURS].tolist(), 1.0))
 
 
 def plain_case(schema: Schema, question: str, triples: Sequence[Triple]) -> tuple[Case, dict[int, int]]:

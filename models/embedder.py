@@ -7,11 +7,13 @@ import numpy as np
 import numpy.typing as npt
 import torch
 from sentence_transformers import SentenceTransformer
+from sentence_transformers.util import batch_to_device
 
 from models.precision import fast_dtype
 
 Vectors = npt.NDArray[np.float32]
 
+_BATCH = 64
 _CACHED_TEXTS = 200_000
 _LONGEST_TEXT = 128  # word pieces
 
@@ -28,9 +30,20 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text."""
+        if not texts:
+            return np.zeros((0, self.width), np.float32)
+        order = np.argsort([len(text) for text in texts])  # so that a batch has little padding
+        batches = np.split(order, range(_BATCH, len(order), _BATCH))
+        vectors = torch.cat([self._embed_batch([texts[i] for i in batch]) for batch in batches])
+        return torch.nn.functional.normalize(vectors[order.argsort()], dim=-1).numpy()
+
+    @torch.no_grad()
+    def _embed_batch(self, texts: list[str]) -> torch.Tensor:
+        """Not by `encode`, all of which would need the lock: a question would wait on background work."""
         with self._lock:
-            vectors = self._model.encode(list(texts), batch_size=64, show_progress_bar=False)
-        return torch.nn.functional.normalize(torch.tensor(vectors).float(), dim=-1).numpy()
+            pieces = self._model.preprocess(texts)
+        vectors: torch.Tensor = self._model(batch_to_device(pieces, self._model.device))["sentence_embedding"]
+        return vectors.float().cpu()
 
     def embed_cached(self, texts: Sequence[str]) -> Vectors:
         """As `embed`, for texts that come up again and again."""

@@ -9,6 +9,7 @@ from kg.ontology import Hop, Kind
 from kg.phrasing import PREPOSITIONS, Shape, label_shape
 from kg.readings.steps import Average, Compare, Condition, Has, Linked, Measure, Path, Tally, Top
 from kg.schema import Profile, Schema, Sort
+from kg.typical import typical_noun
 from kg.vocabulary import RDFS
 
 _THAN = {"<": "less than", "<=": "at most", "=": "exactly", ">=": "at least", ">": "more than"}
@@ -55,7 +56,7 @@ class Clauses:
     def noun(self, profile: Profile) -> str:
         """What such nodes are."""
         unclassed = {Sort.THING: "thing", Sort.DATE: "date"}.get(profile.sort, "value")
-        return self.inflected(self._schema.kind_words(profile) or unclassed)
+        return self.inflected(typical_noun(self._schema, profile) or unclassed)
 
     def role(self, hop: Hop) -> str:
         """The noun for a hop's targets, as in "the captain of", or "" if its name does not give one."""

@@ -42,7 +42,10 @@ def write_prose(answerer: Answerer, case: Case) -> Prose:
 
 def _facts(case: Case) -> list[Fact]:
     """Less those that lack a name or repeat one. What a thing is comes first; lists stay whole."""
-    texts = ((case.nodes[s], relation.lower(), case.nodes[o]) for s, relation, o in case.edges)
+    texts = (
+        (case.nodes[s], relation.lower().replace("sub class", "subclass"), case.nodes[o])
+        for s, relation, o in case.edges
+    )
     facts = dict.fromkeys(Fact(*(" ".join(text.split()) for text in triple)) for triple in texts)
     telling = [fact for fact in facts if all(fact) and fact.subject != fact.value]
     place = {head: i for i, head in enumerate(dict.fromkeys(fact[:2] for fact in telling))}

@@ -119,7 +119,11 @@ class _Relation:
         if self._shape is Shape.VERB and self._objects.sort is Sort.DATE:
             return f"When was {name} {self._core}?"
         if self._shape is Shape.PHRASE and self._objects.sort is Sort.THING:
-            verb = f"does {name} {plural_verb(self._core)}" if _is_inflected(first) else f"is {name} {self._core}"
+            verb = (
+                f"does {name} {plural_verb(self._core)}"
+                if _is_inflected(first)
+                else f"is {name} {self._core}"
+            )
             return f"{what} {verb}?"
         return ""
 

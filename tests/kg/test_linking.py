@@ -28,6 +28,10 @@ GRAPH = """
 :Port_Quillon a :Harbour .
 :s1 a :Sailor ; :fullName "Sabine Okonkwo" ; :sex "F" .
 :c1 a :Cargo ; rdfs:label "Battery" .
+:s2 a :Sailor ; :firstName "Ines" ; :lastName "Varga" .
+:s3 a :Sailor ; :firstName "Ines" ; :lastName "Moreau" .
+:v5 a :Vessel ; rdfs:label "Albion (1902)" .
+:Harbour rdfs:subClassOf :Place .
 :dk rdfs:label "Denmark" .
 :c2 rdfs:label "United States" .
 """
@@ -61,6 +65,9 @@ def found(schema, mentions):
         ("how deep is port quillon", {"Port_Quillon"}, Match.EXACT),
         ("what is Sabine Okonkwo's rank", {"s1"}, Match.EXACT),
         ("who built 1984", {"v4"}, Match.EXACT),
+        ("where is Ines Varga", {"s2"}, Match.EXACT),
+        ("who owns Albion", {"v5"}, Match.INFLECTED),
+        ("what is the parent class of harbour", {"Harbour"}, Match.EXACT),
         ("who carries batteries", {"c1"}, Match.INFLECTED),
         ("who owns Kestral", {"v2", "v3"}, Match.TYPO),
         ("where is Ms. Okonkwo", {"s1"}, Match.PARTIAL),
