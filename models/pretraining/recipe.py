@@ -14,10 +14,10 @@ from models.training.trial import calibrated_examples, score
 
 log = logging.getLogger(__name__)
 
-_WORLDS = 4  # of each domain
+_WORLDS = 3  # of each domain
 _RATE, _BATCH = 3e-3, 96
-_FIRST_SHARE = 0.3  # of the scorer's time: enough for it to find the databases' readings
-_DATABASE_REPEATS = 2  # they are few, and the only analytical questions that people wrote
+_FIRST_SHARE = 0.2  # of the scorer's time: enough for it to find the databases' readings
+_DATABASE_REPEATS = 3  # they are few, and the only analytical questions that people wrote
 _VALIDATION = 150  # questions of each source, kept from calibration and the answerer too
 
 
