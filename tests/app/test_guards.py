@@ -36,7 +36,8 @@ def test_off_loopback_every_route_but_health_needs_a_key(tmp_path):
         for path, methods in client.get("/openapi.json").json()["paths"].items():
             for method in methods:
                 for headers in ({}, bearer("wrong"), {"Authorization": "Basic secret"}):
-                    status = client.request(method, path.format(graph="g"), headers=headers).status_code
+                    url = path.format(graph="g", id="1")
+                    status = client.request(method, url, headers=headers).status_code
                     assert status == {"/health": 200, "/ready": 503}.get(path, 401)
         assert "Bearer" in detail(client.get("/graphs"), 401)
         assert add(client, Host="graphs.example", **bearer("secret")).status_code == 200
@@ -54,9 +55,9 @@ def test_what_each_kind_of_key_may_do(tmp_path):
         routes = [(path, method) for path in paths if "{graph}" in path for method in paths[path]]
         assert len(routes) > 10
         for path, method in routes:
-            request = {"method": method, "url": path.format(graph="g")}
+            request = {"method": method, "url": path.format(graph="g", id="1")}
             assert "does not cover" in detail(client.request(**request, headers=tenant), 403)
-            reads = method == "get" or "/query" in path or path.endswith("/retrieve")
+            reads = method == "get" or "/query" in path or path.endswith(("/retrieve", "/completions"))
             assert (client.request(**request, headers=reader).status_code != 403) == reads
         assert client.get("/graphs/g/triples", headers=reader).text == TRIPLE
 
