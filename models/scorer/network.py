@@ -190,8 +190,8 @@ class Scorer(nn.Module):
         query, steer = (
             part.unflatten(2, (HEADS, -1)).transpose(1, 2) for part in self.query(hidden).split(WIDTH, 2)
         )
-        passed = at.focus.cumsum(2)
-        place = torch.stack([at.covered, at.focus, passed, passed - at.focus.roll(1, 2)], 2)  # (Q, R, 4, W)
+        passed, just_after = at.focus.cumsum(2), functional.pad(at.focus, (1, -1))
+        place = torch.stack([at.covered, at.focus, passed, passed - just_after], 2)  # (Q, R, 4, W)
         steered = (steer.transpose(1, 2) @ place).transpose(1, 2) * 4
         attention = (query @ memory.keys.transpose(2, 3) / 4 + steered + memory.padding).softmax(
             3

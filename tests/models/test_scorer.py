@@ -47,8 +47,8 @@ def test_search_and_training_agree_on_probabilities(models, spelt):
         for problem, best in zip(problems, found, strict=True)
     ]
     expected = [math.log(sum(math.exp(one.log_probability) for one in best)) for best in found]
-    with torch.no_grad():  # lessons round their features to float16
-        assert log_likelihoods(scorer, lessons).tolist() == pytest.approx(expected, abs=2e-2)
+    with torch.no_grad():
+        assert log_likelihoods(scorer, lessons).tolist() == pytest.approx(expected, abs=2e-3)
 
 
 def test_an_untrained_scorer_learns_its_lessons(models, spelt):
