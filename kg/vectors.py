@@ -1,5 +1,6 @@
 """Nearest neighbours by cosine, in FAISS."""
 
+import math
 from typing import Any
 
 import faiss
@@ -11,10 +12,13 @@ from kg.terms import Ids
 Vectors = npt.NDArray[np.float32]
 
 _GPU_MAX_NEIGHBOURS = 2048
+MOST_EXACT = 20_000  # vectors on the CPU
+_SHORTLIST = 16  # times the neighbours wanted
+_TRAINING_SAMPLE = 4096
 
 
 class VectorIndex:
-    """Exact search, on the GPU if FAISS has one. It only grows, as GPU indexes must. Not thread-safe."""
+    """On the GPU if FAISS has one. It only grows, as GPU indexes must. Not thread-safe."""
 
     def __init__(self, width: int) -> None:
         self._index: Any = faiss.IndexFlatIP(width)
@@ -31,6 +35,8 @@ class VectorIndex:
     def add(self, ids: list[int], vectors: Vectors) -> None:
         self._index.add(vectors)
         self._ids += ids
+        if len(self) > MOST_EXACT and isinstance(self._index, faiss.IndexFlat):
+            self._index = _approximate(self._index.reconstruct_n())
 
     def search(self, vectors: Vectors, k: int, hidden: set[int]) -> list[list[tuple[int, float]]]:
         """The k best (id, cosine) for each unit vector, leaving out the hidden ids."""
@@ -48,3 +54,17 @@ class VectorIndex:
         return [
             (self._ids[row], cosine) for row, cosine in pairs if row >= 0 and self._ids[row] not in hidden
         ]
+
+
+def _approximate(vectors: Vectors) -> Any:
+    """Scans codes of a bit a dimension, then ranks a shortlist by the vectors in half precision.
+
+    Unlike a clustered index it has no lists to outgrow, so it is trained once, in a moment.
+    """
+    width = vectors.shape[1]
+    recipe = f"PQ{width // math.gcd(width, 4)}x4fs,Refine(SQfp16)"
+    index = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
+    index.k_factor = _SHORTLIST
+    index.train(vectors[:: max(len(vectors) // _TRAINING_SAMPLE, 1)])
+    index.add(vectors)
+    return index
