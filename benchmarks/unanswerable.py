@@ -5,7 +5,7 @@ Each file lies beside its `graph*` files. The questions about other topics come 
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from models.bundle import Models
 from models.candidates import read
 from models.defaults import DEFAULT_EMBEDDER, DEFAULT_LLM
 from models.generator.made_up import coined_word
+from models.generator.unanswerable import without
 from models.questions import Labelled, read_questions
 from models.reader import Reader
 from models.training.gold import Gold
@@ -84,24 +85,10 @@ def _spoilt(
     for one in chosen:
         by_hop[rng.choice(one.hops)].append(one.question)
     for hop, questions in by_hop.items():
-        lacking = _without(reader, [(hop, None)])
+        lacking = without(reader, [(hop, None)])
         yield from (("absent relation", lacking, question) for question in questions)
-    lacking = _without(reader, [(one.hops[0], one.anchor) for one in chosen])
+    lacking = without(reader, [(one.hops[0], one.anchor) for one in chosen])
     yield from (("removed fact", lacking, one.question) for one in chosen)
-
-
-def _without(reader: Reader, cuts: Sequence[tuple[Hop, Anchor | None]]) -> Reader:
-    """The graph less each hop's triples: those at the anchor, or all of them."""
-    graph = reader.schema.ontology
-    rows = graph.edges.triples()
-    for hop, anchor in cuts:
-        for arc in graph.arcs(hop):
-            cut = rows[:, 1] == arc.predicate
-            if anchor:
-                cut &= (rows[:, 2 * arc.inverse, None] == anchor.nodes).any(1)
-            rows = rows[~cut]
-    triples = ((graph.terms[s], graph.terms[p], graph.terms[o]) for s, p, o in rows.tolist())
-    return Reader(Snapshot.of(triples), reader.embedder)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from kg.linking.mentions import Anchor
@@ -9,8 +10,10 @@ from kg.ontology import Hop
 from kg.readings.steps import Keep, Linked, Or, Start, Step
 from kg.readings.tokens import spell
 from kg.schema import Schema
+from kg.snapshot import Snapshot
 from models.generator.examples import Example, thing
 from models.generator.made_up import coined_word, person_name
+from models.reader import Reader
 
 _ONE_IN = 16  # of the examples, for each way of spoiling
 
@@ -47,6 +50,20 @@ def with_absent_property(example: Example, schema: Schema, rng: random.Random) -
     hop = rng.choice(hops)
     hidden = frozenset({hop, schema.ontology.reverse(hop)}.intersection(schema.hops))
     return replace(example, answerable=False, hidden=hidden)
+
+
+def without(reader: Reader, cuts: Iterable[tuple[Hop, Anchor | None]]) -> Reader:
+    """The graph less each hop's triples: those at the anchor, or all of them."""
+    graph = reader.schema.ontology
+    rows = graph.edges.triples()
+    for hop, anchor in cuts:
+        for arc in graph.arcs(hop):
+            cut = rows[:, 1] == arc.predicate
+            if anchor:
+                cut &= (rows[:, 2 * arc.inverse, None] == anchor.nodes).any(1)
+            rows = rows[~cut]
+    triples = ((graph.terms[s], graph.terms[p], graph.terms[o]) for s, p, o in rows.tolist())
+    return Reader(Snapshot.of(triples), reader.embedder)
 
 
 def _renamed(step: Step, old: Anchor, new: Anchor) -> Step:

@@ -8,6 +8,7 @@ from zlib import crc32
 from kg.readings.steps import End
 from models.embedder import Embedder
 from models.generator.examples import lessons_from
+from models.generator.unanswerable import without
 from models.pretraining.composing import composed
 from models.pretraining.databases import database_questions, database_reader
 from models.pretraining.domain_lessons import world_examples
@@ -74,7 +75,8 @@ class Corpus:
             reader, examples = world_examples(self._domains[name], self._embedder, self._rng, self._off_topic)
             for example in examples:
                 if End.DESCRIBE not in example.reading:
-                    sources["domains" if example.answerable else "unanswerable"].append(
-                        (reader, labelled(reader, example))
-                    )
+                    hidden = example.hidden
+                    asked = without(reader, [(hop, None) for hop in hidden]) if hidden else reader
+                    source = "domains" if example.answerable else "unanswerable"
+                    sources[source].append((asked, labelled(reader, example)))
         return sources
