@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from kg.linking.lexicon import LONGEST_NAME, Lexicon, initials
+from kg.linking.loose_ends import is_marked
 from kg.linking.mentions import Match
 from kg.text import FUNCTION_WORDS, Word
 
@@ -113,8 +114,5 @@ class Matcher:
 
 def stands_out(words: list[Word], position: int, is_common: Callable[[str], bool]) -> bool:
     """Whether a word looks like part of a name: capitalised in mid-sentence, quoted, or rare."""
-    word = words[position]
-    before = words[position - 1].text if position else "."
-    capitalised = word.text[0].isupper() and before not in ".?!" and word.text != "I"
-    quoted = before in "\"'\u201c\u2018" and words[position - 1].end == word.start
-    return bool(word.folded) and (capitalised or quoted or not is_common(word.folded))
+    folded = words[position].folded
+    return bool(folded) and (is_marked(words, position) or not is_common(folded))
