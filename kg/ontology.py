@@ -1,6 +1,6 @@
 """The graph as RDFS and OWL mean it. Nothing is materialised, so a removed triple leaves nothing behind."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -19,6 +19,8 @@ from kg.terms import Ids
 from kg.vocabulary import OWL, RDF, RDFS, XSD
 
 __all__ = ["MAX_PAIRS", "NO_IDS", "Hop", "Kind", "Mask", "Ontology", "Pairs", "Typing"]
+
+_MOST_TAXA = 1000  # each has its name compared with every question
 
 
 class Typing(NamedTuple):
@@ -47,6 +49,8 @@ class Ontology:
                 hop, kind = Hop(axiom[0], inverse), Kind(axiom[2])
                 if self._is_domain_class(kind.node) and self.arcs(hop):
                     self._typings[kind].append(Typing(hop, kind, axiom))
+        self.subclass = self.canonical(Hop(self.stated.find(RDFS + "subClassOf"), inverse=True))
+        self.taxa = self._taxa()
         self.members, self.reverse = cache(self._members), cache(self._reverse)
         self.targets = lru_cache(maxsize=256)(self._targets)
         self._sources = {hop: self.properties.converse(hop).targets() for hop in self.properties.indirect}
@@ -58,10 +62,7 @@ class Ontology:
 
     def kinds(self) -> list[Kind]:
         """Every class that has members."""
-        typed = map(Kind, distinct(self.stated.pairs(RDF + "type")[1]).tolist())
-        return sorted(
-            kind for kind in self.wider_kinds([*typed, *self._typings]) if self._is_domain_class(kind.node)
-        )
+        return sorted(self._populated() | self.taxa)
 
     def follow(self, nodes: Ids, hop: Hop) -> Pairs:
         """Distinct (position in `nodes`, node reached)."""
@@ -119,8 +120,28 @@ class Ontology:
 
     def _members(self, kind: Kind) -> Ids:
         """The sorted members of a class."""
+        if kind in self.taxa:
+            return self.reach(np.array([kind.node]), self.subclass)
         implied = [self.stated_sources(hop) for hop in self.typing_hops(kind)]
         return self.identity.things(union([self.typed(kind), *implied]))
+
+    def _populated(self) -> set[Kind]:
+        typed = map(Kind, distinct(self.stated.pairs(RDF + "type")[1]).tolist())
+        return {
+            kind for kind in self.wider_kinds([*typed, *self._typings]) if self._is_domain_class(kind.node)
+        }
+
+    def _taxa(self) -> set[Kind]:
+        """In a graph mostly of classes, those without individuals. They stand for their subclasses."""
+        below, above = self.stated.pairs(RDFS + "subClassOf")
+        is_named = ~self.terms.is_blank(below) & ~self.terms.is_blank(above) & (below != above)
+        if not is_named.any():
+            return set()
+        types, sizes = np.unique(self.stated.pairs(RDF + "type")[1], return_counts=True)
+        if sizes[[*map(self._is_domain_class, types.tolist())]].sum() >= len(distinct(below[is_named])):
+            return set()
+        widest = Counter(above[is_named].tolist()).most_common(_MOST_TAXA)
+        return {Kind(node) for node, _ in widest if self._is_domain_class(node)} - self._populated()
 
     def _targets(self, hop: Hop) -> Ids:
         """The sorted nodes that a hop leads to from anywhere."""

@@ -1,6 +1,5 @@
 """From a question to its anchors and numbers. Several candidates are kept, for the scorer to choose among."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +13,7 @@ from kg.linking.lexicon import Lexicon, singular, unqualified
 from kg.linking.matching import Hit, Matcher, Nearest
 from kg.linking.mentions import Anchor, Match, Mentions
 from kg.linking.numbers import find_numbers
+from kg.linking.taxa import ABOUT_CLASSES
 from kg.ontology import Hop, Kind
 from kg.schema import Schema
 from kg.terms import Ids
@@ -21,7 +21,6 @@ from kg.text import FUNCTION_WORDS, Word, folded_words, split, stem
 
 MAX_ANCHORS = 16
 _MOST_COMPARED = 12
-_ABOUT_CLASSES = re.compile(r"\b((sub|super)-? ?(class|type)|(parent|child) class)", re.IGNORECASE)
 _YES, _NO = {"true", "yes", "y", "t", "1"}, {"false", "no", "n", "f", "0"}
 
 
@@ -30,7 +29,7 @@ class Linker:
         self._schema, self._is_common = schema, is_common
         self._terms, self._edges = schema.terms, schema.snapshot.edges
         self._lexicon = Lexicon.of(schema.terms)
-        items: list[Hop | Kind] = [*schema.hops, *schema.kinds]
+        items: list[Hop | Kind] = [*schema.hops, *(set(schema.kinds) - schema.ontology.taxa)]
         self._schema_terms = np.array([item[0] for item in items], dtype=np.int64)
         self.schema_stems = {stem(word) for item in items for word in folded_words(schema.words(item))}
 
@@ -57,7 +56,7 @@ class Linker:
             if hit.match is Match.CODE or not any(_within(hit.span, span) for span in whole):
                 anchors += self._anchors(hit)
         anchors += self._flags(words)
-        if _ABOUT_CLASSES.search(question):
+        if ABOUT_CLASSES.search(question):
             anchors += self._classes(matcher.whole_names())
         return Mentions(question, words, _best(anchors), list(find_numbers(words)))
 
@@ -111,11 +110,11 @@ class Linker:
         )
 
     def _goes_by_iri(self, node: int, hit: Hit) -> bool:
-        """Whether the IRI's words count as a name: where there is no other, or they are a whole code."""
+        """Whether the IRI's words count as a name: where there is no better, or they are a whole code."""
         if not self._edges.degrees(np.array([node]))[0]:
             return False
-        text = self._terms.text(node)
-        if not self._schema.names.stated(node):
+        text, names = self._terms.text(node), self._schema.names
+        if not names.stated(node) or names.of(node) == text != names.stated(node):
             return hit.match is Match.EXACT or "=" not in text
         return hit.match is Match.EXACT and not text.isdigit()
 
@@ -149,11 +148,12 @@ class Linker:
 
     def _classes(self, hits: Iterable[Hit]) -> Iterator[Anchor]:
         """A class with members usually stands for them. In a question about classes it is a thing itself."""
+        classes = self._schema.ontology.classes.items()
         for hit in hits:
             terms = np.array(hit.terms, dtype=np.int64)
             labelled = [self._edges.follow(terms, p, inverse=True)[1] for p in self._schema.names.standard]
             for node in np.unique(np.concatenate([terms, *labelled])).tolist():
-                if Kind(node) in self._schema.kinds:
+                if node in self._schema_terms and Kind(node) in classes:
                     yield Anchor(hit.span, np.array([node]), self._schema.names.of(node))
 
     def _flags(self, words: list[Word]) -> Iterator[Anchor]:

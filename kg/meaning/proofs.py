@@ -34,6 +34,9 @@ def alias_proof(graph: Ontology, alias: int, thing: int) -> Proof:
 
 def kind_proof(graph: Ontology, thing: int, kind: Kind) -> Proof:
     """Why a node is a member of a class; nothing if it is not."""
+    if kind in graph.taxa:
+        way = graph.route(graph.subclass).way(kind.node, np.array([thing]))
+        return hop_proof(graph, way.links, graph.subclass) if way else []
     edges, is_a = graph.edges, graph.stated.type
     if edges.has(thing, is_a, kind.node):
         return [Use((thing, is_a, kind.node))]

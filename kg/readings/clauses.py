@@ -1,10 +1,11 @@
 """Hops, measures and conditions as pieces of English."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 
-from kg.linking.mentions import Anchor, Number
+from kg.linking.mentions import Anchor, Match, Number
 from kg.ontology import Hop, Kind
 from kg.phrasing import PREPOSITIONS, Shape, label_shape
 from kg.readings.steps import Average, Compare, Condition, Has, Linked, Measure, Path, Tally, Top
@@ -70,6 +71,8 @@ class Clauses:
         schema, edges = self._schema, self._schema.snapshot.edges
         if anchor.via is not None:
             return f"one {Clauses(schema, False).link(Hop(anchor.via), self.values(anchor))}"
+        if anchor.match is Match.PARTIAL and len(anchor.nodes) > 1:
+            return _either(map(schema.names.of, anchor.nodes[:3].tolist()))
         for label in schema.names.labels:
             namesakes = edges.follow(edges.follow(anchor.nodes[:1], label)[1], label, inverse=True)[1]
             if len(namesakes) > 1 and not np.isin(namesakes, anchor.nodes).all():
@@ -77,8 +80,7 @@ class Clauses:
         return anchor.text
 
     def values(self, anchor: Anchor) -> str:
-        texts = list(dict.fromkeys(map(self._schema.terms.value, anchor.values))) or [anchor.text]
-        return " or ".join(texts[:2] + ["the like"] * (len(texts) > 2))
+        return _either(map(self._schema.terms.value, anchor.values)) or anchor.text
 
     def link(self, hop: Hop, target: str, negated: bool = False, several: bool = False) -> str:
         """A relative clause which says that the hop leads to `target`."""
@@ -188,3 +190,8 @@ def _conjugated(shape: Shape, core: str, many: bool, negated: bool) -> str:
 
 def _indefinite(noun: str) -> str:
     return f"{'an' if noun.startswith(('a', 'e', 'i', 'o')) else 'a'} {noun}"
+
+
+def _either(names: Iterable[str]) -> str:
+    texts = list(dict.fromkeys(names))
+    return " or ".join(texts[:2] + ["the like"] * (len(texts) > 2))

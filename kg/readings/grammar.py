@@ -96,6 +96,13 @@ class _Place:
         if self._profile.sort in (Sort.NUMBER, Sort.DATE) and (followed := state.last_follow):
             # Equal numbers under different properties are a coincidence, not a link.
             self._hops = {hop: s for hop, s in self._hops.items() if hop.predicate == followed[1].predicate}
+        graph = self._schema.ontology
+        if (
+            isinstance(state.step, Start)
+            and isinstance(kind := state.step.source, Kind)
+            and kind in graph.taxa
+        ):
+            self._hops.pop(graph.subclass, None)  # its members are its subclasses already
         if not len(state.nodes):
             self._hops = dict.fromkeys(self._hops, 0.0)
         # Words mean one thing only, though a name may serve twice: "built or repaired by X".
@@ -157,14 +164,22 @@ class _Place:
         for operator, op in COMPARISONS.items():
             menu[op] = Branch(partial(self._comparisons, operator, step))
         graph, nodes = self._schema.ontology, self._state.nodes
-        if self._profile.kinds and len(nodes):
+        if len(nodes):
             family = graph.wider_kinds(self._profile.kinds).union(
-                *map(graph.narrower_kinds, self._profile.kinds)
+                *map(graph.narrower_kinds, self._profile.kinds), self._taxa()
             )
             for kind in (kind for kind in family if kind in self._grammar.items):
                 if (share := float(graph.are_members(nodes, kind).mean())) < 1 or self._is_only_named():
                     menu[kind] = Branch(step(kind), share or -1.0)
         return menu
+
+    def _taxa(self) -> set[Kind]:
+        """Where the things are classes, the taxa whose names are yet to be used."""
+        graph = self._schema.ontology
+        if not graph.taxa or graph.reverse(graph.subclass) not in self._profile.hops:
+            return set()
+        unused = (anchor for anchor in self._anchors if anchor is not self._state.origin)
+        return graph.taxa.intersection(Kind(int(anchor.nodes[0])) for anchor in unused)
 
     def _links(self, anchor: Anchor, step: Callable[[Condition], Step]) -> Menu:
         paths: dict[Path, float] = {}

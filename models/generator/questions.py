@@ -1,13 +1,15 @@
 """Whole questions around generated noun phrases."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from kg.errors import TooLarge
 from kg.readings.steps import Aggregate, Column, End, Follow, Keep, Linked, Measure, Or, Reading, Tally
 from kg.schema import Schema, Sort
 from models.generator.examples import Example, thing
+from models.generator.hierarchy import about_classes
 from models.generator.noun_phrases import DeadEndError, Phrase, PhraseMaker
 from models.generator.phrasebook import Phrasebook, plural, plural_verb
 
@@ -29,7 +31,7 @@ def generate(schema: Schema, book: Phrasebook, rng: random.Random) -> Iterator[E
 
 class _Writer(PhraseMaker):
     def question(self) -> _Asked:
-        forms = {
+        forms: dict[Callable[[], _Asked], int] = {
             self._about_a_hop: 56,
             self._listing: 22,
             self._counting: 10,
@@ -37,6 +39,7 @@ class _Writer(PhraseMaker):
             self._yes_or_no: 3,
             self._table: 2,
             self._open: 3,
+            partial(about_classes, self): 70 if self.schema.ontology.taxa else 5,
         }
         return self.rng.choices(list(forms), list(forms.values()))[0]()
 

@@ -48,11 +48,12 @@ class Corpus:
                     snapshot, examples = graph_for(chosen[start : start + _PAIRS_IN_A_GRAPH], self._rng)
                     yield from lessons_from(Reader(snapshot, self._embedder), examples)
 
-    def domain_lessons(self) -> Iterator[Lesson]:
+    def domain_lessons(self, as_classes: bool = False) -> Iterator[Lesson]:
         """From one new world of each domain."""
         for name, domain in self._domains.items():
             if not is_held_out(name):
-                yield from lessons_from(*world_examples(domain, self._embedder, self._rng, self._off_topic))
+                world = world_examples(domain, self._embedder, self._rng, self._off_topic, as_classes)
+                yield from lessons_from(*world)
 
     def database_lessons(self, scorer: Scorer) -> Iterator[Lesson]:
         """These come with answers and SPARQL but no reading, so a part-trained scorer must search for one."""

@@ -19,9 +19,13 @@ _OFF_TOPIC = 3
 
 
 def world_examples(
-    domain: Domain, embedder: Embedder, rng: random.Random, off_topic: Sequence[str] = ()
+    domain: Domain,
+    embedder: Embedder,
+    rng: random.Random,
+    off_topic: Sequence[str] = (),
+    as_classes: bool = False,
 ) -> tuple[Reader, list[Example]]:
-    world = World(domain, rng)
+    world = World(domain, rng, as_classes)
     reader = Reader(world.snapshot, embedder)
     schema = reader.schema
     examples = list(written_examples(world, schema, rng))
@@ -35,4 +39,4 @@ def general_lessons(embedder: Embedder, rng: random.Random) -> Iterator[list[Les
     """World after world, without end."""
     domains = list(read_domains().values())
     while True:
-        yield lessons_from(*world_examples(rng.choice(domains), embedder, rng))
+        yield lessons_from(*world_examples(rng.choice(domains), embedder, rng, as_classes=rng.random() < 0.1))

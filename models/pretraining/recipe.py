@@ -14,7 +14,7 @@ from models.training.trial import calibrated_examples, score
 
 log = logging.getLogger(__name__)
 
-_WORLDS = 3  # of each domain
+_WORLDS = 3  # of each domain, beside one in which its things are classes
 _RATE, _BATCH = 3e-3, 96
 _FIRST_SHARE = 0.2  # of the scorer's time: enough for it to find the databases' readings
 _DATABASE_REPEATS = 3  # they are few, and the only analytical questions that people wrote
@@ -25,6 +25,7 @@ def train_scorer(corpus: Corpus, models: Models, minutes: float, rng: random.Ran
     lessons = [
         *corpus.pair_lessons(),
         *(lesson for _ in range(_WORLDS) for lesson in corpus.domain_lessons()),
+        *corpus.domain_lessons(as_classes=True),
     ]
     log.info("%d lessons from pairs and domains", len(lessons))
     scorer = Scorer(models.own_embedder.width).to(models.device)

@@ -23,6 +23,7 @@ Domain = dict[str, Any]  # as domains/README.md lays out
 
 _BASE = "http://example.org/"
 _TYPE, _LABEL = NamedNode(RDF + "type"), NamedNode(RDFS + "label")
+_SUBCLASS = NamedNode(RDFS + "subClassOf")
 _MISSING = 0.08  # share of facts left out
 
 
@@ -31,11 +32,12 @@ def read_domains() -> dict[str, Domain]:
 
 
 class World:
-    def __init__(self, domain: Domain, rng: random.Random) -> None:
-        self.domain, self._rng = domain, rng
-        self.typed = rng.random() < 0.7
+    def __init__(self, domain: Domain, rng: random.Random, as_classes: bool = False) -> None:
+        """With `as_classes` its things are classes in a tree, as in an ontology."""
+        self.domain, self._rng, self._as_classes = domain, rng, as_classes
+        self.typed = rng.random() < 0.7 or as_classes
         self._lower_case = rng.random() < 0.2
-        self._naming = rng.choices(["label", "property", "iri"], [60, 27, 13])[0]
+        self._naming = rng.choices(["label", "property", "iri"], [60, 0 if as_classes else 27, 13])[0]
         self._prefixing = rng.choice([0.0, 0.0, 0.6])  # how often a value's name begins with its owner's
         self._has_namesakes = self.typed and rng.random() < 0.4
         self._camel_case = rng.random() < 0.5
@@ -71,6 +73,8 @@ class World:
     def phrasebook(self, schema: Schema) -> Phrasebook:
         kinds = self.domain["kinds"]
         book = Phrasebook(kinds={kind: kinds[key]["nouns"] for key in kinds if (kind := self.kind(key))})
+        if self._as_classes:  # such a class is found only by its own name
+            book.kinds = Phrasebook.from_labels(schema).kinds
         for key, link in self.domain["links"].items():
             for hop, side, end in (
                 (self.hop(schema, key), "", "to"),
@@ -93,14 +97,30 @@ class World:
         self._classes[key] = self._iri(plural(noun) if rng.random() < 0.15 else noun, f"class/{key}/")
         if parent := kind.get("within"):
             self._things[key] = rng.sample(self._things[parent], max(2, len(self._things[parent]) // 2))
-            self._triples += [
-                (self._classes[key], NamedNode(RDFS + "subClassOf"), self._classes[parent])
-            ] * self.typed
+            self._triples += [(self._classes[key], _SUBCLASS, self._classes[parent])] * self.typed
         else:
             self._things[key] = [
                 self._add_thing(key, noun, i, name) for i, name in enumerate(self._names_of(kind))
             ]
-        self._triples += [(node, _TYPE, self._classes[key]) for node in self._things[key] if self.typed]
+        if self._as_classes:
+            self._add_tree(key, noun)
+        elif self.typed:
+            self._triples += [(node, _TYPE, self._classes[key]) for node in self._things[key]]
+
+    def _add_tree(self, key: str, noun: str) -> None:
+        """Some go under others, and some are named after what they are under."""
+        rng, things = self._rng, self._things[key]
+        names = {node: self._names[node] for node in things if node in self._names}
+        for i, node in enumerate(things):
+            is_nested = i and "within" not in self.domain["kinds"][key] and rng.random() < 0.4
+            self._triples.append(
+                (node, _SUBCLASS, rng.choice(things[:i]) if is_nested else self._classes[key])
+            )
+        parents = {self._classes[key]: noun} | names
+        for number, (parent, name) in enumerate(rng.choices(list(parents.items()), k=len(names) // 2)):
+            word = rng.choice([*names.values(), *self.domain["kinds"][key]["nouns"]]).split()[0]
+            things.append(self._add_thing(key, noun, 100 + number, f"{word} {name}"))
+            self._triples.append((things[-1], _SUBCLASS, parent))
 
     def _names_of(self, kind: Domain) -> list[str]:
         if kind.get("person"):

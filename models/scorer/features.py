@@ -8,6 +8,7 @@ import numpy.typing as npt
 import torch
 
 from kg.linking.mentions import Anchor, Mentions, Number
+from kg.linking.taxa import named_taxa
 from kg.ontology import Hop
 from kg.readings.grammar import Grammar
 from kg.readings.tokens import Op, Token
@@ -135,10 +136,11 @@ def _items_in_play(
     glossary: Glossary, mentions: Mentions, affinity: Vectors, hidden: Collection[Item]
 ) -> list[Item]:
     """All of a small schema; of a large one, what the question resembles or its anchors touch."""
-    items = [item for item in glossary.items if item not in hidden]
+    schema = glossary.schema
+    absent = (schema.ontology.taxa - named_taxa(schema.ontology, mentions)).union(hidden)
+    items = [item for item in glossary.items if item not in absent]
     if len(items) <= MAX_ITEMS:
         return items
-    schema = glossary.schema
     touched = {hop for anchor in mentions.anchors for hop in schema.profile(anchor.nodes).hops}
 
     def promise(item: Item) -> float:

@@ -142,3 +142,9 @@ def test_any_text_links_within_its_own_words(schema, question):
     for mention in [*mentions.anchors, *mentions.numbers]:
         assert mentions.text(mention.span) in mentions.question
         assert 0 <= mention.span.start < mention.span.stop <= len(mentions.words)
+
+
+def test_a_common_word_after_a_title_is_a_surname():
+    turtle = GRAPH + "".join(f':b{i} a :Sailor ; rdfs:label "{i}{i} Baker" .' for i in "ABCDE")
+    schema = Schema(Snapshot.of(read_body(turtle.encode(), "text/turtle").triples()))
+    assert [len(anchor.nodes) for anchor in link(schema, "where is Ms. Baker").anchors] == [5]

@@ -28,6 +28,8 @@ class Paths:
 
     def members(self, kind: Kind, thing: str) -> Pattern:
         graph, symbols = self._graph, self._symbols
+        if kind in graph.taxa:
+            return self.hop(symbols.term(kind.node), graph.subclass, thing)
         node = self.alias_of(thing, graph.members(kind))
         covered, patterns, filters = graph.typed(kind), [], []
         if len(covered) or not graph.typings(kind):
