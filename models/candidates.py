@@ -11,11 +11,13 @@ from kg.readings.steps import End
 from kg.readings.tokens import mentions_in
 from models.calibration import calibrated
 from models.scorer.features import Problem
+from models.scorer.neglect import neglect
 from models.scorer.network import Scorer
 from models.scorer.search import Found, search
 
 MAX_CANDIDATES = 4
-LEAST_CONFIDENCE = 0.3
+LEAST_CONFIDENCE = 0.35
+_NEGLECT_COST = 5.0  # in log-probability
 _LEAST_DOUBT = 1e-4
 
 
@@ -35,7 +37,7 @@ class Candidates:
 
 def read(scorer: Scorer, problem: Problem) -> Candidates:
     by_result: dict[object, Candidate] = {}
-    graph, doubts = problem.grammar.schema.ontology, []
+    graph, doubts, unread = problem.grammar.schema.ontology, [], 1.0
     for found in search(scorer, problem):
         if found.draft.given_up or (state := found.draft.state) is None:
             doubts.append(found)
@@ -46,12 +48,12 @@ def read(scorer: Scorer, problem: Problem) -> Candidates:
             state = run(graph, plain)
         result = result_of(graph, state)
         key = frozenset(result.answers), result.rows is None, state.step is End.DESCRIBE
-        by_result.setdefault(key, Candidate(state, result, 0.0)).probability += math.exp(
-            found.log_probability
-        )
+        unread -= math.exp(found.log_probability)
+        weight = math.exp(found.log_probability - _NEGLECT_COST * neglect(found.draft))
+        by_result.setdefault(key, Candidate(state, result, 0.0)).probability += weight
     ranked = sorted(by_result.values(), key=lambda candidate: -candidate.probability)[:MAX_CANDIDATES]
     raw = [candidate.probability for candidate in ranked]
-    *shares, none = calibrated([*raw, max(1 - sum(raw), _LEAST_DOUBT)], scorer.calibration).tolist()
+    *shares, none = calibrated([*raw, max(unread, _LEAST_DOUBT)], scorer.calibration).tolist()
     ranked = [replace(candidate, probability=share) for candidate, share in zip(ranked, shares, strict=True)]
     in_doubt = doubts and math.exp(doubts[0].log_probability) > max(raw, default=0)
     return Candidates(ranked, doubts[0] if in_doubt else None, none)
