@@ -63,7 +63,7 @@ def _approximate(vectors: Vectors) -> Any:
     """
     width = vectors.shape[1]
     recipe = f"PQ{width // math.gcd(width, 4)}x4fs,Refine(SQfp16)"
-    index = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
+    index: Any = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
     index.k_factor = _SHORTLIST
     index.train(vectors[:: max(len(vectors) // _TRAINING_SAMPLE, 1)])
     index.add(vectors)
