@@ -25,9 +25,8 @@ def events(served, **body):
 
 
 def test_one_can_switch_to_another_reading_and_back(served):
-    twins = [[f"http://e/{n}", p, o] for n, port in enumerate(["Brinholm", "Fennay"]) for p, o in
-             [("rdfs:label", "Petrel"), ("home port", port)]]  # fmt: skip
-    request = {"question": "What is the home port of Petrel?", "triples": twins}
+    ports = [["Petrel", "home port", "Brinholm"], ["Petrel", "last port", "Fennay"]]
+    request = {"question": "What is the port of Petrel?", "triples": ports}
     first = post(served, "/query", **request)
     other = first["alternatives"][0]
     second = post(served, "/query", **request, reading=other["reading"])

@@ -35,7 +35,9 @@ def random_llm(folder, config):
     torch.manual_seed(0)
     AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     AutoTokenizer.from_pretrained(DEFAULT_LLM).save_pretrained(folder)
-    return LanguageModel(str(folder), CPU)
+    llm = LanguageModel(str(folder), CPU)
+    llm.model.float()  # some CPUs get bfloat16, which is too coarse to show that two sums are the same
+    return llm
 
 
 @pytest.fixture(scope="module")
