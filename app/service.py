@@ -2,9 +2,12 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from threading import Event
-from typing import TYPE_CHECKING
+from contextvars import copy_context
+from functools import partial
+from threading import Event, Thread
+from typing import TYPE_CHECKING, TypeVar
 
 from app.loading import load_models
 from app.settings import Settings
@@ -17,6 +20,7 @@ from kg.vectors import Vectors
 if TYPE_CHECKING:
     from models.bundle import Models
 
+T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _BATCH = 256  # texts; small, so that a question never competes with embedding for long
@@ -43,10 +47,15 @@ class Service:
         self.models: Models | None = None
         self.failure: GraphaskError | None = None  # why the models will never come
         self._stopping = Event()
+        self._model_threads = ThreadPoolExecutor(settings.question_workers, "model")
 
     @property
     def embedder(self) -> Embeds:
         return self.models.embedder if self.models else _ComingEmbedder(self.settings.embedder)
+
+    def run_models(self, work: Callable[[], T]) -> T:
+        """Always on the same threads: OpenMP runs at half speed while several each hold a team."""
+        return self._model_threads.submit(copy_context().run, work).result()
 
     def replace(self, name: str, documents: Sequence[Document]) -> Written:
         written = self.catalog.replace(name, *documents)
@@ -74,7 +83,10 @@ class Service:
         self.models = models
 
     def keep_embedding(self) -> None:
-        """Embeds new texts until the server stops."""
+        """In a new thread, so that the one which loaded the models can end."""
+        Thread(target=self._embed_until_stopped, name="embedding", daemon=True).start()
+
+    def _embed_until_stopped(self) -> None:
         pause = 0.0
         while self.models and not self._stopping.wait(pause):
             pause = self._embed_a_batch_of_each_graph(self.models)
@@ -82,13 +94,17 @@ class Service:
     def stop(self) -> None:
         self._stopping.set()
         self.trainings.cancel_all()
+        self._model_threads.shutdown(cancel_futures=True)
 
     def _embed_a_batch_of_each_graph(self, models: "Models") -> float:
         """Returns the seconds to wait before the next round."""
         try:
-            waiting = [self._embed_a_batch(name, models) for name in self.catalog.names()]
+            waiting = [
+                self.run_models(partial(self._embed_a_batch, name, models)) for name in self.catalog.names()
+            ]
         except Exception:  # a full disk, say: names still match meanwhile, so the server goes on
-            log.exception("Embedding failed, and will be tried again.")
+            if not self._stopping.is_set():
+                log.exception("Embedding failed, and will be tried again.")
             return _RETRY_SECONDS
         return 0 if any(waiting) else _IDLE_SECONDS
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import anyio
@@ -92,7 +93,7 @@ class Desk:
                 if anyio.current_time() >= deadline:
                     raise Busy("The server is still starting; GET /ready says when it can answer.")
                 await anyio.sleep(_POLL_SECONDS)
-            return await run_in_threadpool(work, models)
+            return await run_in_threadpool(self.service.run_models, partial(work, models))
 
 
 async def _desk(service: Served, queues: Queued) -> Desk:
